@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(clscope VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -pthread)
+add_compile_definitions(CLSCOPE_VERSION="${PROJECT_VERSION}")
+add_link_options(-Wl,--gc-sections -pthread)
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(Boost 1.81 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(PNG REQUIRED)
+include(cmake/llvm.cmake)
+include(cmake/layers.cmake)
+
+add_subdirectory(protocol)
+add_subdirectory(analyzers)
+add_subdirectory(server)
+add_subdirectory(tests EXCLUDE_FROM_ALL)
+
+add_library(tidy-own-code MODULE EXCLUDE_FROM_ALL tools/tidy/own_code.cpp)
+target_link_libraries(tidy-own-code PRIVATE clang)

@@ -1,0 +1,105 @@
+#include "analyzers/frontend/compile.h"
+
+#include "analyzers/frontend/diagnostics.h"
+#include "protocol/failure.h"
+
+#include <clang/Basic/OpenCLOptions.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <fmt/format.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace clscope {
+namespace {
+
+/// Of the build options, those that change what the source means.
+bool mattersToClang(const std::string& option) {
+  return option == "-w" || option == "-cl-single-precision-constant" ||
+         option == "-cl-fast-relaxed-math" || option == "-cl-finite-math-only" ||
+         option.starts_with("-W");
+}
+
+void addDialect(const Dialect& dialect, std::vector<std::string>& arguments) {
+  if (dialect.extensions) {
+    std::string enabled = "-cl-ext=-all";
+    for (const std::string& extension : *dialect.extensions) {
+      enabled += ",+" + extension;
+      arguments.push_back("-D" + extension);
+    }
+    arguments.push_back(enabled);
+  }
+  // Drivers define this and real code tests it, but Clang leaves it to them.
+  if (!dialect.macros.contains("__OPENCL_VERSION__"))
+    arguments.emplace_back("-D__OPENCL_VERSION__=300");
+  arguments.emplace_back("-D__IMAGE_SUPPORT__");
+  for (const auto& [name, value] : dialect.macros) {
+    arguments.push_back("-U" + name);
+    if (value)
+      arguments.push_back(fmt::format("-D{}={}", name, *value));
+  }
+}
+
+} // namespace
+
+FileSystem fileSystemFor(const SourceInput& input) {
+  auto unsaved = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (const auto& [path, text] : input.unsaved)
+    unsaved->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text, path));
+  auto files =
+      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+  files->pushOverlay(unsaved);
+  return files;
+}
+
+std::shared_ptr<clang::CompilerInvocation> invocationFor(const SourceInput& input,
+                                                         const std::vector<std::string>& extra) {
+  const CompileOptions& options = input.options;
+  std::string standard =
+      options.std.value_or(input.path.ends_with(".clcpp") ? "CLC++2021" : "CL1.2");
+  std::vector<std::string> arguments{"-triple",
+                                     input.dialect.addressBits == 32 ? "spir" : "spir64",
+                                     standard.starts_with("CLC++") ? "-xclcpp" : "-xcl",
+                                     "-cl-std=" + standard,
+                                     "-finclude-default-header",
+                                     "-fdeclare-opencl-builtins",
+                                     "-internal-isystem",
+                                     std::string(CLANG_RESOURCE_DIR) + "/include",
+                                     "-ferror-limit",
+                                     "200"};
+  addDialect(input.dialect, arguments);
+  for (const auto& [name, value] : options.defines)
+    arguments.push_back(fmt::format("-D{}={}", name, value.c_str()));
+  for (const std::string& folder : options.includes)
+    arguments.insert(arguments.end(), {"-I", folder});
+  for (const std::string& prelude : options.preludes)
+    arguments.insert(arguments.end(), {"-include", prelude});
+  std::ranges::copy_if(options.options, std::back_inserter(arguments), mattersToClang);
+  arguments.insert(arguments.end(), extra.begin(), extra.end());
+  arguments.push_back(input.path);
+
+  std::vector<const char*> pointers(arguments.size());
+  std::ranges::transform(arguments, pointers.begin(), &std::string::c_str);
+  clang::TextDiagnosticBuffer complaints;
+  clang::DiagnosticsEngine engine(new clang::DiagnosticIDs, new clang::DiagnosticOptions,
+                                  &complaints, /*ShouldOwnClient=*/false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, engine))
+    fail(Blame::input, "read the compile options", complaints.err_begin()->second,
+         "Correct or remove that option.");
+  invocation->getDiagnosticOpts().ShowCarets = false;
+  return invocation;
+}
+
+std::vector<Finding> compile(std::shared_ptr<clang::CompilerInvocation> invocation,
+                             FileSystem files, clang::FrontendAction& action) {
+  FindingCollector collector(invocation->getFrontendOpts().Inputs.front().getFile().str());
+  clang::CompilerInstance compiler;
+  compiler.setInvocation(std::move(invocation));
+  compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);
+  compiler.createFileManager(std::move(files));
+  compiler.ExecuteAction(action);
+  return std::move(collector.findings);
+}
+
+} // namespace clscope

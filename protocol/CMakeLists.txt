@@ -1,0 +1,1 @@
+add_layer(protocol with-json *.cpp)

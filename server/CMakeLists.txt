@@ -1,0 +1,14 @@
+# Links neither Clang nor OpenCL: it starts in a millisecond, and neither can bring it down.
+add_layer(server with-json commands/*.cpp launch/*.cpp lsp/*.cpp process/*.cpp targets/*.cpp
+          workspace/*.cpp)
+target_link_libraries(server PUBLIC protocol PNG::PNG xxhash)
+
+add_layer(cli with-json cli/*.cpp)
+add_executable(clscope)
+target_link_libraries(clscope PRIVATE cli server)
+
+add_layer(worker with-json worker/*.cpp)
+add_executable(clscope-worker)
+target_link_libraries(clscope-worker PRIVATE worker protocol analyzers)
+
+add_subdirectory(agent)

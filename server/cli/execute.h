@@ -1,0 +1,22 @@
+#pragma once
+
+#include "server/cli/subcommand.h"
+
+namespace clscope {
+
+/// The flags that say where a result goes.
+struct Destination {
+  bool json = false;
+  std::string output;
+};
+
+/// Runs the subcommand's request, delivers its result, and returns the exit status.
+int execute(const Subcommand& subcommand, const Json& params, const Destination& destination);
+
+/// Prints the failure, and returns the exit status.
+int report(const Failure& failure, const Destination& destination);
+
+/// Prints every schema, or writes each into `folder`.
+void writeSchemas(const std::string& folder);
+
+} // namespace clscope

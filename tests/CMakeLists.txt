@@ -1,0 +1,7 @@
+find_package(GTest REQUIRED)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit-tests ${sources})
+set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+target_compile_options(unit-tests PRIVATE -O0)
+target_precompile_headers(unit-tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp> <fmt/format.h>)
+target_link_libraries(unit-tests PRIVATE server analyzers GTest::gmock_main rapidcheck)

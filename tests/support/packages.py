@@ -1,0 +1,87 @@
+"""Unpacks other people's packages into the cache, where tests read them."""
+
+import contextlib
+import fcntl
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support import CACHE
+
+
+@contextlib.contextmanager
+def locked(name):
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def cached(name, fill):
+    """The folder `name` in the cache. The first call has `fill(folder)` make it."""
+    folder, done = CACHE / name, CACHE / f"{name}.done"
+    with locked(name):
+        if not done.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            fill(folder)
+            done.touch()
+    return folder
+
+
+def debian(package):
+    """The root of a Debian package's files, unpacked and not installed."""
+
+    def unpack(folder):
+        with tempfile.TemporaryDirectory() as scratch:
+            # A private package list needs no root, and is never stale.
+            (Path(scratch) / "partial").mkdir()
+            apt = ["apt-get", "-qq", f"-oDir::State::Lists={scratch}", "-oAPT::Sandbox::User="]
+            subprocess.run([*apt, "-oAPT::Update::Post-Invoke-Success::=", "update"], check=True)
+            subprocess.run([*apt, "download", package], cwd=scratch, check=True)
+            subprocess.run(["dpkg", "-x", next(Path(scratch).glob("*.deb")), folder], check=True)
+
+    return cached(package, unpack)
+
+
+def conda(name, *packages):
+    """The prefix of an environment with these conda-forge packages."""
+    create = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
+    return cached(
+        name, lambda prefix: subprocess.run([*create, "-p", prefix, *packages], check=True)
+    )
+
+
+def darktable():
+    return debian("darktable") / "usr/share/darktable/kernels"
+
+
+def hashcat():
+    return debian("hashcat-data") / "usr/share/hashcat/OpenCL"
+
+
+def hashcat_defines():
+    """What hashcat passes to a CPU device's compiler."""
+    digest = {"DGST_R0": 0, "DGST_R1": 3, "DGST_R2": 2, "DGST_R3": 1, "DGST_ELEM": 4}
+    return digest | {
+        "VECT_SIZE": 1,
+        "VENDOR_ID": 64,
+        "DEVICE_TYPE": 2,
+        "KERNEL_STATIC": "1",
+        "INCLUDE_PATH": str(hashcat()),
+        "XM2S(x)": "#x",
+        "M2S(x)": "XM2S(x)",
+    }
+
+
+def pyfai():
+    return debian("python3-pyfai") / "usr/lib/python3/dist-packages/pyFAI/resources/openCL"
+
+
+def piglit():
+    return next(debian("piglit").glob("usr/lib/*/piglit"))
+
+
+def intel_vendors():
+    """For OCL_ICD_VENDORS: Intel's CPU runtime alone."""
+    return conda("intel-cpu", "intel-opencl-rt") / "etc/OpenCL/vendors"

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Parts declare what each stage needs with `apt_needs` and `pip_needs`; `install_for` installs it.
+
+declare -A apt_packages pip_packages
+venv=$CLSCOPE_DEV_CACHE/venv
+
+apt_needs() { apt_packages[$1]+=" ${*:2}"; }
+pip_needs() { pip_packages[$1]+=" ${*:2}"; }
+
+install_apt() {
+  local installed package missing=()
+  installed=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' "$@" 2>/dev/null || true)
+  for package; do
+    grep -qxF "ii $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  local as_root=() install=(apt-get install -y --no-install-recommends "${missing[@]}")
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Run this as root, then try again: apt-get update && ${install[*]}" >&2
+      exit 3
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing Debian packages: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" -qq \
+    -o DPkg::Lock::Timeout=300 >&2
+}
+
+install_pip() {
+  local package missing=()
+  for package; do
+    grep -qsxF "$package" "$venv/installed" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing Python packages into $venv: ${missing[*]}" >&2
+  # Debian's Python, since NumPy and PyOpenCL come from Debian.
+  [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$venv"
+  "$venv/bin/pip" install --quiet "${missing[@]}" >&2
+  printf '%s\n' "${missing[@]}" >>"$venv/installed"
+}
+
+install_for() {
+  local stage apt="" pip=""
+  for stage; do
+    apt+=${apt_packages[$stage]:-}
+    pip+=${pip_packages[$stage]:-}
+  done
+  # shellcheck disable=SC2086 # Both are lists of words.
+  install_apt $apt
+  # shellcheck disable=SC2086
+  install_pip $pip
+}
+
+# Prints the project's files that match the patterns, new ones included.
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
