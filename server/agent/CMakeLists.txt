@@ -1,0 +1,10 @@
+# Stands alone, so that it can be copied to a board. The C++ runtime is linked in, since Intel's
+# drivers bring a newer one and fail to load once the system's is in the process.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ${PROJECT_SOURCE_DIR}/protocol/*.cpp)
+add_executable(clscope-agent ${sources})
+target_precompile_headers(clscope-agent PRIVATE <boost/describe.hpp> <fmt/format.h>
+                          <nlohmann/json.hpp>)
+target_compile_options(clscope-agent PRIVATE -O1)
+target_link_libraries(clscope-agent PRIVATE Boost::headers fmt::fmt-header-only
+                      nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_options(clscope-agent PRIVATE -static-libstdc++ -static-libgcc)

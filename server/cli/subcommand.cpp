@@ -75,7 +75,9 @@ Flags launchFlags() {
                {"--ulp", "/tolerance/ulp", Flag::number, "NUMBER", "Tolerance in last places"},
                {"--repeat", "/repeat", Flag::number, "COUNT", "Time exactly this many launches"},
                {"--budget", "/budget", Flag::number, "SECONDS", "Time to spend on repeating"},
-               {"--seed", "/seed", Flag::number, "NUMBER", "Seeds the random fills"}} +
+               {"--seed", "/seed", Flag::number, "NUMBER", "Seeds the random fills"},
+               {"--save-launch", "/saveLaunch", Flag::text, "NAME.clrun.json",
+                "Write the launch as a run file"}} +
          compileFlags() + placementFlags();
 }
 

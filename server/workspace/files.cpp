@@ -10,7 +10,6 @@
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 namespace clscope {
@@ -45,17 +44,6 @@ std::pair<Descriptor, size_t> openToRead(const std::string& path) {
   if (!S_ISREG(info.st_mode))
     cannot("read", path, S_ISDIR(info.st_mode) ? "it is a folder" : "it is not a regular file");
   return {std::move(file), info.st_size};
-}
-
-Bytes map(size_t size, int flags, int file) {
-  if (size == 0)
-    return {};
-  void* start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | flags, file, 0);
-  if (start == MAP_FAILED)
-    throw std::bad_alloc();
-  ::madvise(start, size, MADV_HUGEPAGE);
-  return {{static_cast<std::byte*>(start), size},
-          {start, [size](void* mapped) { ::munmap(mapped, size); }}};
 }
 
 bool writeAll(const Descriptor& file, std::initializer_list<std::string_view> pieces) {
@@ -135,11 +123,9 @@ void writeAtomically(const std::string& path, std::initializer_list<std::string_
   }
 }
 
-Bytes Bytes::zeroed(size_t size) { return map(size, MAP_ANONYMOUS, -1); }
-
-Bytes Bytes::ofFile(const std::string& path) {
+Bytes mapFile(const std::string& path) {
   auto [file, size] = openToRead(path);
-  return map(size, MAP_NORESERVE, file.get());
+  return Bytes::mapped(file.get(), size);
 }
 
 } // namespace clscope

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include "protocol/bytes.h"
+
 #include <initializer_list>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 
 namespace clscope {
@@ -22,16 +21,6 @@ void writeAtomically(const std::string& path, std::initializer_list<std::string_
 /// Fails as writing would, so that a mistyped path is found before the work is done.
 void requireWritable(const std::string& path);
 
-/// A block of memory that may be huge. Copies share it.
-struct Bytes {
-  static Bytes zeroed(size_t size);
-  /// Maps the file. Changes to the bytes do not reach it.
-  static Bytes ofFile(const std::string& path);
-
-  std::string_view text() const { return {reinterpret_cast<char*>(span.data()), span.size()}; }
-
-  std::span<std::byte> span;
-  std::shared_ptr<void> owner;
-};
+Bytes mapFile(const std::string& path);
 
 } // namespace clscope

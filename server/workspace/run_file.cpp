@@ -30,6 +30,8 @@ void mapPaths(Launch& launch, const PathMap& map) {
   launch.source = map(launch.source);
   for (auto* paths : {&launch.includes, &launch.preludes})
     std::ranges::transform(*paths, paths->begin(), map);
+  if (launch.saveLaunch)
+    launch.saveLaunch = map(*launch.saveLaunch);
   for (auto& [name, path] : launch.save)
     path = map(path);
   for (auto* values : {&launch.args, &launch.expect})

@@ -1,0 +1,137 @@
+#pragma once
+
+// What the server asks of an agent. The server decides what the agent keeps and forgets, so it
+// never has to ask, and a warm run is one round trip.
+
+#include "protocol/messages/build.h"
+#include "protocol/messages/kernel.h"
+
+namespace clscope {
+
+struct Inventory {
+  /// The OpenCL library that was loaded.
+  std::string library;
+  std::vector<Platform> platforms;
+  std::vector<Failure> problems;
+};
+CLSCOPE_FIELDS(Inventory, library, platforms, problems)
+
+struct InventoryRequest {
+  static constexpr auto method = "inventory";
+  using Result = Inventory;
+};
+BOOST_DESCRIBE_STRUCT(InventoryRequest, (), ())
+
+struct CompileRequest {
+  static constexpr auto method = "compile";
+  using Result = BuiltProgram;
+  uint32_t device = 0;
+  /// The name to keep the program under.
+  std::string program;
+  std::string text;
+  std::string options;
+  std::vector<std::string> forget;
+};
+CLSCOPE_FIELDS(CompileRequest, device, program, text, options, forget)
+
+struct BinaryRequest {
+  static constexpr auto method = "binary";
+  using Result = std::string;
+  std::string program;
+};
+CLSCOPE_FIELDS(BinaryRequest, program)
+
+/// `order` and `type` are OpenCL's constants. The last size of an array counts its layers.
+struct ImageSpec {
+  ImageKind kind = ImageKind::image2d;
+  uint32_t order = 0;
+  uint32_t type = 0;
+  std::vector<uint64_t> size;
+};
+CLSCOPE_FIELDS(ImageSpec, kind, order, type, size)
+
+struct SamplerSpec {
+  bool normalized = false;
+  uint32_t addressing = 0;
+  uint32_t filter = 0;
+};
+CLSCOPE_FIELDS(SamplerSpec, normalized, addressing, filter)
+
+/// A buffer that is part or all of an earlier argument's.
+struct Alias {
+  uint32_t argument = 0;
+  uint64_t offset = 0;
+};
+CLSCOPE_FIELDS(Alias, argument, offset)
+
+struct DeviceArgument {
+  std::string name;
+  ParameterKind kind = ParameterKind::value;
+  /// In bytes. A buffer of none is a null pointer.
+  uint64_t size = 0;
+  /// A value, or the pattern that fills a buffer: a power of two of bytes, at most 128.
+  std::string bytes;
+  /// In place of a pattern, the name of data that the agent holds, or that follows if `sent`.
+  std::optional<std::string> data;
+  bool sent = false;
+  /// Whether a launch may change it, so that it must be filled again before the next.
+  bool restore = false;
+  /// How many bytes to send back after the last launch.
+  uint64_t readBack = 0;
+  std::optional<ImageSpec> image;
+  std::optional<SamplerSpec> sampler;
+  std::optional<Alias> alias;
+};
+CLSCOPE_FIELDS(DeviceArgument, name, kind, size, bytes, data, sent, restore, readBack, image,
+               sampler, alias)
+
+struct Repetition {
+  /// Whether an untimed launch comes first, where the agent has not made such a launch before.
+  bool warmUp = false;
+  /// 0 repeats until the median is stable or the budget is spent.
+  uint32_t count = 1;
+  double budgetSeconds = 1;
+};
+CLSCOPE_FIELDS(Repetition, warmUp, count, budgetSeconds)
+
+/// One entry for each timed launch.
+struct LaunchTimes {
+  std::vector<uint64_t> queuedNs;
+  std::vector<uint64_t> submittedNs;
+  std::vector<uint64_t> executedNs;
+  /// Whether the only sample is of a first launch, which alone spent the budget.
+  bool cold = false;
+  uint64_t uploadNs = 0;
+  uint64_t uploadBytes = 0;
+  uint64_t downloadNs = 0;
+  uint64_t downloadBytes = 0;
+  /// Wall time that the first launch took beyond its execution: some drivers compile there.
+  uint64_t firstLaunchDelayNs = 0;
+  std::string printed;
+};
+CLSCOPE_FIELDS(LaunchTimes, queuedNs, submittedNs, executedNs, cold, uploadNs, uploadBytes,
+               downloadNs, downloadBytes, firstLaunchDelayNs, printed)
+
+struct Geometry {
+  std::vector<uint64_t> global;
+  /// Empty leaves it to the driver.
+  std::vector<uint64_t> local;
+  std::vector<uint64_t> offset;
+};
+CLSCOPE_FIELDS(Geometry, global, local, offset)
+
+/// Followed by one message with the data of each `sent` argument. Its events are `{launching: N}`
+/// before launches, `{finished: true}` after the last, and `{output: ARGUMENT}` with data.
+struct LaunchRequest : Geometry {
+  static constexpr auto method = "launch";
+  using Result = LaunchTimes;
+  std::string program;
+  std::string kernel;
+  std::vector<DeviceArgument> arguments;
+  Repetition repetition;
+  /// Data to drop once this launch has no more need of it.
+  std::vector<std::string> forget;
+};
+CLSCOPE_FIELDS_WITH_BASE(LaunchRequest, Geometry, program, kernel, arguments, repetition, forget)
+
+} // namespace clscope

@@ -1,0 +1,3 @@
+#include "protocol/service.h"
+
+int main() { clscope::Service::instance().run(); }

@@ -1,0 +1,84 @@
+#include "server/targets/programs.h"
+
+#include "server/process/workers.h"
+#include "server/targets/build_log.h"
+#include "server/targets/dialect.h"
+#include "server/workspace/files.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <filesystem>
+
+namespace clscope {
+namespace {
+
+struct PreparedPrograms {
+  std::mutex mutex;
+  Recent<std::shared_ptr<const Program>> programs{64 << 20};
+};
+
+/// Compares contents, not times: two saves can fall within one tick of the file system's clock.
+bool unchanged(const Dependency& dependency, const std::map<std::string, std::string>& unsaved) {
+  auto open = unsaved.find(dependency.path);
+  if (!dependency.hash)
+    return open == unsaved.end() && !std::filesystem::exists(dependency.path);
+  auto text = open == unsaved.end() ? readTextIfPresent(dependency.path) : open->second;
+  return text && XXH3_64bits(text->data(), text->size()) == dependency.hash;
+}
+
+Program prepareAfresh(Session& session, SourceInput input) {
+  const Context& context = session.context();
+  context.progress("reading " + std::filesystem::path(input.path).filename().string());
+  input.dialect = dialectOf(session.device());
+  for (;;) {
+    PreparedSource source =
+        context.get<Workers>().call(PrepareRequest{input}, {"read " + input.path, context.stop});
+    if (source.lines.empty())
+      throw Error({Blame::input,
+                   "read " + input.path,
+                   "cannot read " + input.path,
+                   "Check that it exists, and that it is text in UTF-8 or ASCII.",
+                   {},
+                   source.findings});
+    if (source.undecidedMacros.empty()) {
+      auto text = std::make_shared<ProgramText>(source.text, input.options);
+      return {std::move(input), std::move(source), text};
+    }
+    askMacros(session, input.options, source.undecidedMacros, input.dialect);
+  }
+}
+
+} // namespace
+
+std::shared_ptr<const Program> prepareProgram(Session& session, SourceInput input) {
+  auto& cache = session.context().get<PreparedPrograms>();
+  std::string key = session.deviceKey() + input.path + dumpJson(encode(input.options));
+  std::unique_lock lock(cache.mutex);
+  auto* cached = cache.programs.find(key);
+  auto program = cached ? *cached : nullptr;
+  lock.unlock();
+  if (program && std::ranges::all_of(program->source.dependencies, [&](const Dependency& file) {
+        return unchanged(file, input.unsaved);
+      }))
+    return program;
+
+  program = std::make_shared<Program>(prepareAfresh(session, std::move(input)));
+  lock.lock();
+  cache.programs.put(key, program, 2 * program->source.text.size() + (1 << 19));
+  cache.programs.trim();
+  return program;
+}
+
+BuiltProgram buildOrFail(Session& session, const Program& program) {
+  BuiltProgram built = session.build(*program.text);
+  if (!built.succeeded)
+    throw Error(
+        {Blame::code, "build the program",
+         fmt::format("{} does not compile for {}", program.input.path, session.device().name),
+         "Correct the errors. If the application passes -D or -I, give them here too.", built.log,
+         findingsOfBuild(built, program.source)});
+  return built;
+}
+
+} // namespace clscope

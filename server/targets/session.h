@@ -1,0 +1,67 @@
+#pragma once
+
+#include "protocol/bytes.h"
+#include "server/targets/agents.h"
+
+namespace clscope {
+
+std::string hashOf(std::string_view bytes);
+
+/// What a driver is given to build.
+struct ProgramText {
+  ProgramText(std::string text, const CompileOptions& options);
+  std::string text;
+  std::string options;
+  std::string hash;
+};
+
+/// An argument, and the means to get its `data` if the agent lacks it.
+struct BoundArgument : DeviceArgument {
+  std::function<Bytes()> load;
+};
+
+struct KernelCall : Geometry {
+  std::shared_ptr<const ProgramText> program;
+  std::string kernel;
+  std::vector<BoundArgument> arguments;
+  Repetition repetition;
+};
+
+struct Launched : LaunchTimes {
+  /// By argument: the bytes that were read back.
+  std::vector<Bytes> outputs;
+  /// Whether another request had the device at the same time.
+  bool shared = false;
+};
+
+/// One request's use of one device, through an agent that it has to itself.
+class Session {
+public:
+  Session(const Context& context, const Placement& placement);
+
+  const Context& context() const { return context_; }
+  const Device& device() const { return device_; }
+  const Inventory& inventory() const { return agent_->inventory; }
+  /// Names the device among those of all targets.
+  std::string deviceKey() const;
+
+  /// A compile error is a result, not a failure. A build may take `timeoutSeconds` if that is
+  /// given, and otherwise ten minutes.
+  BuiltProgram build(const ProgramText& program, std::optional<double> timeoutSeconds = {});
+  std::string binary(const ProgramText& program);
+  /// Builds the program if need be. The placement's time-out bounds each launch.
+  Launched launch(const KernelCall& call);
+
+private:
+  Launched launchOnce(const KernelCall& call);
+  std::string nameOnAgent(const ProgramText& program) const;
+  /// Replaces an agent that an earlier kernel may have damaged, so that a crash is blamed rightly.
+  auto retryingOnFreshAgent(const auto& work);
+
+  const Context& context_;
+  Placement placement_;
+  Pool<Agent>::Lease agent_;
+  Device device_;
+};
+
+} // namespace clscope
