@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/messages/devices.h"
+#include "protocol/messages/kernel.h"
 
 namespace clscope {
 
@@ -62,8 +63,8 @@ CLSCOPE_FIELDS(Output, name, type, count, preview, picture, savedTo, comparison)
 
 struct PlanResult : CommandResult {
   Device device;
-  /// Where the kernel is defined.
-  Location definition;
+  /// Where the kernel is defined, and its parameters.
+  Signature definition;
   /// The launch in full.
   Launch launch;
   /// The parts of it that the user did not give, as flags.

@@ -1,0 +1,45 @@
+"""piglit's program tests, through each command that launches a kernel."""
+
+import random
+
+import pytest
+
+from support import piglit
+from support.client import RequestError
+
+METHODS = ["opencl/run"]
+SHARDS = 8
+
+
+def failures(server, method, cases, folder):
+    """The cases that piglit's own runner passes and clscope does not, each with the reason."""
+    device = server.request("opencl/devices")["platforms"][0]["devices"][0]
+    cases = [case for case in cases if case.applies_to(device)]
+    assert cases
+    failed = []
+    for case in cases:
+        try:
+            server.request(method, case.launch(server, folder))
+            reason = None if case.passes(folder) else "wrong output"
+        except RequestError as error:
+            reason = error.data["cause"]
+        if reason and case.passes_in_piglit():
+            failed.append(f"{case.file.name}, {case.name}: {reason}")
+    print(f"{len(cases)} launches, {len(failed)} failed")
+    return failed
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_sample(server, tmp_path, method):
+    chooser = random.Random(method)
+    per_file = (piglit.cases(file) for file in chooser.sample(piglit.files(), 25))
+    sample = [chooser.choice(cases) for cases in per_file if cases]
+    assert failures(server, method, sample, tmp_path) == []
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("shard", range(SHARDS))
+@pytest.mark.parametrize("method", METHODS)
+def test_all(server, tmp_path, method, shard):
+    cases = [case for file in piglit.files()[shard::SHARDS] for case in piglit.cases(file)]
+    assert failures(server, method, cases, tmp_path) == []
