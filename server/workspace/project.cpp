@@ -17,7 +17,7 @@ public:
     std::lock_guard lock(mutex_);
     auto& [stamp, contents] = files_[path];
     if (uint64_t now = stampOf(path); !contents || now != stamp) {
-      contents = std::make_shared<Contents>(parse(std::string(Bytes::ofFile(path).text()), path));
+      contents = std::make_shared<Contents>(parse(std::string(mapFile(path).text()), path));
       stamp = now;
     }
     return contents;
