@@ -12,3 +12,4 @@ add_executable(clscope-worker)
 target_link_libraries(clscope-worker PRIVATE worker protocol analyzers)
 
 add_subdirectory(agent)
+add_subdirectory(report)

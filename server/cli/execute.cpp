@@ -41,21 +41,45 @@ private:
   std::jthread painter_;
 };
 
+Json describe(const Failure& failure) {
+  return {{"error", encode(failure)}, {"findings", encode(failure.findings)}};
+}
+
+void writePage(Services& services, const Json& result, const std::string& path) {
+  Json page = commands().at("opencl/report")({services}, {{"result", result}});
+  writeAtomically(path, {page["html"].get_ref<const std::string&>()});
+}
+
+Json request(Services& services, const Subcommand& subcommand, Json params,
+             const Destination& destination) {
+  bool hasOutputs = std::ranges::count(subcommand.flags, "/save", &Flag::field) > 0;
+  if (hasOutputs && !destination.html.empty())
+    params["pictures"] = true;
+  try {
+    ProgressLine progress;
+    Context context{services, {}, std::bind_front(&ProgressLine::set, &progress)};
+    return commands().at("opencl/" + subcommand.name)(context, params);
+  } catch (const Error& error) {
+    // A kernel that crashed is worth a page. A mistyped flag is not worth the page it replaces.
+    if (!destination.html.empty() && error.failure.blame != Blame::input)
+      writePage(services, describe(error.failure), destination.html);
+    throw;
+  }
+}
+
 } // namespace
 
 int execute(const Subcommand& subcommand, const Json& params, const Destination& destination) {
-  if (!destination.output.empty())
-    requireWritable(destination.output);
+  for (const std::string& path : {destination.output, destination.html})
+    if (!path.empty())
+      requireWritable(path);
   Services services;
-  Json result;
-  {
-    ProgressLine progress;
-    Context context{services, {}, std::bind_front(&ProgressLine::set, &progress)};
-    result = commands().at("opencl/" + subcommand.name)(context, params);
-  }
+  Json result = request(services, subcommand, params, destination);
   auto findings = decode<std::vector<Finding>>(result["findings"]);
   if (!destination.output.empty())
     writeAtomically(destination.output, {dumpJson(result, 2), "\n"});
+  if (!destination.html.empty())
+    writePage(services, result, destination.html);
   if (destination.json) {
     fmt::print("{}\n", dumpJson(result, 2));
   } else {
@@ -66,10 +90,14 @@ int execute(const Subcommand& subcommand, const Json& params, const Destination&
   return subcommand.exitStatus ? subcommand.exitStatus(result) : int(hasErrors(findings));
 }
 
+void writeReport(const std::string& saved, const std::string& html) {
+  Services services;
+  writePage(services, parseJson(readText(saved), saved), html);
+}
+
 int report(const Failure& failure, const Destination& destination) {
   if (destination.json)
-    fmt::print("{}\n",
-               dumpJson({{"error", encode(failure)}, {"findings", encode(failure.findings)}}, 2));
+    fmt::print("{}\n", dumpJson(describe(failure), 2));
   else
     Terminal(stderr).failure(failure);
   return int(failure.blame) + 1;

@@ -8,10 +8,14 @@ namespace clscope {
 struct Destination {
   bool json = false;
   std::string output;
+  std::string html;
 };
 
 /// Runs the subcommand's request, delivers its result, and returns the exit status.
 int execute(const Subcommand& subcommand, const Json& params, const Destination& destination);
+
+/// Writes the report page of a result that --output saved.
+void writeReport(const std::string& saved, const std::string& html);
 
 /// Prints the failure, and returns the exit status.
 int report(const Failure& failure, const Destination& destination);

@@ -41,7 +41,12 @@ int run(int argc, char** argv, Destination& destination) {
     command.add_flag("--json")->description("Print the result as JSON");
     command.add_option("-o,--output", destination.output, "Save the result as JSON")
         ->type_name("FILE");
+    command.add_option("--html", destination.html, "Save a report page")->type_name("FILE");
   }
+  std::string saved;
+  CLI::App& page = *app.add_subcommand("report", "Make a report page from a saved result");
+  page.add_option("RESULT", saved, "A file that --output wrote")->required()->type_name("");
+  page.add_option("--html", destination.html, "The page to write")->required()->type_name("FILE");
   // Some editors add --stdio to every language server's command.
   app.add_subcommand("serve", "Serve LSP and JSON-RPC on stdio")->add_flag("--stdio")->group("");
   std::string schemaFolder;
@@ -66,6 +71,10 @@ int run(int argc, char** argv, Destination& destination) {
     return serve();
   if (command.get_name() == "schema") {
     writeSchemas(schemaFolder);
+    return 0;
+  }
+  if (&command == &page) {
+    writeReport(saved, destination.html);
     return 0;
   }
   const Subcommand& subcommand = subcommands().at(command.get_name());

@@ -1,0 +1,139 @@
+"""The report page, made from real results and looked at in a real browser."""
+
+import csv
+import io
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import card, chromium, new_page, open_tab
+from support.client import clscope
+
+MARKUP = "</script><img src=x onerror=alert(1)><!--"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens the page that a command saves. No page may raise an error or fetch anything."""
+    page = new_page(browser)
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request))
+
+    def show_page(command, *arguments, status=0):
+        clscope(command, "--html", tmp_path / "page.html", *arguments, status=status)
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    yield show_page
+    page.close()
+    assert not faults
+
+
+def export(page, title):
+    with page.expect_download() as download:
+        card(page, title).get_by_role("button", name="as CSV").click()
+    return list(csv.reader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+
+
+def test_a_run_shows_its_time_and_marks_wrong_outputs(show, write):
+    source = write(
+        "ramp.cl",
+        """kernel void ramp(global float* out) {
+          size_t i = get_global_id(1) * 16 + get_global_id(0);
+          out[i] = i == 2 ? -1.0f : i;
+        }""",
+    )
+    launch = ["--global=16,16", "--arg=out=256:zeros", "--expect=out=256:range", "--repeat=7"]
+    page = show("run", source, *launch, status=1)
+
+    expect(page.locator(".banner")).to_contain_text("wrong values in out")
+    expect(page.locator(".figures > div").first).to_contain_text("measured")
+    expect(card(page, "Timing distribution").locator("svg rect").first).to_be_attached()
+    expect(page.locator(".elements .wrong")).to_have_text("2 ✗ -1")
+    assert page.get_by_alt_text("out as an image").evaluate("image => image.naturalWidth") == 16
+
+    timing = card(page, "Timing distribution")
+    timing.get_by_role("button", name="Table").click()
+    timing.get_by_role("button", name="Time", exact=True).click()
+    expect(timing.locator("th[aria-sort=descending]")).to_have_text("Time")
+    header, *rows = export(page, "Timing distribution")
+    times = [int(time) for _, time in rows]
+    assert header == ["Launch", "Time (ns)"]
+    assert len(times) == 7 and times == sorted(times, reverse=True)
+
+
+def test_text_stays_text_in_the_page_and_in_csv(show, write):
+    formula = '=HYPERLINK("a", "b")'
+    source = write(
+        "é <b>/a&amp;.cl",
+        b"\xef\xbb\xbf// caf\xe9 " + f"{MARKUP}\r\n#error {formula} {MARKUP}\r\n".encode(),
+    )
+    page = show("build", source, status=1)
+
+    expect(page.locator("article.finding").first).to_contain_text(MARKUP)
+    assert page.locator("img, b").count() == 0
+    assert export(page, "Findings")[1][2:] == [f"{source}:2", f"'{formula} {MARKUP}"]
+    page.get_by_role("button", name="a&amp;.cl:2").first.click()
+    expect(page.get_by_role("option", selected=True).last).to_contain_text("#error")
+    expect(page.locator("#line-1 code")).to_have_text(f"// caf\ufffd {MARKUP}")
+
+
+def test_a_failure_gets_a_page_but_bad_usage_spares_the_old_one(show, write, tmp_path):
+    source = write("endless.cl", "kernel void spin(volatile global int* x) { while (1) x[0]++; }")
+    page = show("run", source, "--global=1", "--arg=x=1", "--timeout=2", status=1)
+    expect(page.locator(".banner.bad")).to_contain_text("Fix")
+
+    before = (tmp_path / "page.html").read_bytes()
+    clscope("run", source, "--kernel=other", "--html", tmp_path / "page.html", status=2)
+    assert (tmp_path / "page.html").read_bytes() == before
+
+
+def test_a_saved_result_is_shown_even_without_its_source(show, write, tmp_path):
+    source = write("gone.cl", "kernel void fill(global int* x) { x[0] = 1; }")
+    clscope("run", source, "--global=1", "--arg=x=1", "--repeat=1", "-o", tmp_path / "saved.json")
+    source.unlink()
+    page = show("report", tmp_path / "saved.json")
+    open_tab(page, "Source")
+    expect(page.locator(".listing")).to_contain_text("No such file")
+
+    cut = json.loads((tmp_path / "saved.json").read_text())
+    del cut["time"]
+    page = show("report", write("cut.json", json.dumps(cut)))
+    expect(page.locator(".banner.bad")).to_contain_text("cannot be shown")
+
+
+def test_the_request_prefers_the_text_that_it_is_given(server, write):
+    source = write("kernel.cl", "// on disk")
+    result = {"method": "opencl/build", "findings": [{"file": source, "line": 1}]}
+    assert "// on disk" in server.request("opencl/report", {"result": result})["html"]
+    given = {"result": result, "sources": {str(source): "// as run", "/other.cl": "// unrelated"}}
+    html = server.request("opencl/report", given)["html"]
+    assert "// as run" in html and "// on disk" not in html and "// unrelated" not in html
+
+
+@pytest.mark.parametrize(
+    ("result", "cause"),
+    [([1], "not a result"), ({"method": "opencl/run", "format": 99}, "format 99")],
+)
+def test_what_is_not_a_result_is_refused(server, result, cause):
+    assert cause in server.failure("opencl/report", {"result": result})["cause"]
+
+
+def test_the_theme_follows_the_system_and_the_switch(show):
+    page = show("devices")
+    expect(page.locator(".properties").first).to_contain_text("Compute units")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(244, 245, 247)")
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(23, 24, 27)")
+    page.get_by_role("button", name="light and dark").press("Enter")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(244, 245, 247)")
