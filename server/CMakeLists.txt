@@ -13,3 +13,4 @@ target_link_libraries(clscope-worker PRIVATE worker protocol analyzers)
 
 add_subdirectory(agent)
 add_subdirectory(report)
+add_subdirectory(analysis)

@@ -132,16 +132,19 @@ CLSCOPE_FIELDS_WITH_BASE(KernelAnalysis, Signature, verdicts, origin, cost, line
                          assembly, ir, missing, analysisNs)
 
 /// `listed` repeats its values to the end; `hidden` is data that exists but is too large to send.
-CLSCOPE_ENUM(Contents, any, range, listed, hidden)
+CLSCOPE_ENUM(Contents, any, random, range, listed, hidden)
 
 struct ArgumentFact {
-  /// The size of a buffer.
+  /// The size of a buffer; 0 for a null pointer.
   std::optional<uint64_t> bytes;
   Contents contents = Contents::any;
   /// The bytes of a value, or of listed contents.
   std::vector<uint8_t> data;
+  /// The earlier argument that this one points into, and how many bytes into it.
+  std::optional<uint32_t> alias;
+  uint64_t offset = 0;
 };
-CLSCOPE_FIELDS(ArgumentFact, bytes, contents, data)
+CLSCOPE_FIELDS(ArgumentFact, bytes, contents, data, alias, offset)
 
 /// What is known of a kernel's launch. Any part may be empty.
 struct LaunchFacts {

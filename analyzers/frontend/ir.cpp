@@ -1,0 +1,174 @@
+#include "analyzers/frontend/ir.h"
+
+#include "analyzers/frontend/compile.h"
+#include "analyzers/frontend/diagnostics.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <deque>
+
+namespace clscope::analysis {
+namespace {
+
+using namespace llvm;
+using OnParsed = std::function<void(clang::ASTContext&)>;
+
+constexpr size_t maxInstructions = 60'000;
+
+struct AstObserver : clang::ASTConsumer {
+  explicit AstObserver(const OnParsed& onParsed) : onParsed(onParsed) {}
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (!context.getDiagnostics().hasErrorOccurred())
+      onParsed(context);
+  }
+  const OnParsed& onParsed;
+};
+
+struct EmitIr : clang::EmitLLVMOnlyAction {
+  EmitIr(LLVMContext& context, const OnParsed& onParsed)
+      : EmitLLVMOnlyAction(&context), onParsed(onParsed) {}
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        StringRef file) override {
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<AstObserver>(onParsed));
+    consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+  const OnParsed& onParsed;
+};
+
+void promoteScalars(Function& function) {
+  std::vector<AllocaInst*> scalars;
+  for (Instruction& instruction : function.getEntryBlock())
+    if (auto* slot = dyn_cast<AllocaInst>(&instruction); slot && isAllocaPromotable(slot))
+      scalars.push_back(slot);
+  if (scalars.empty())
+    return;
+  DominatorTree dominators(function);
+  PromoteMemToReg(scalars, dominators);
+}
+
+void inlineHelpers(Function& kernel) {
+  std::deque<CallBase*> calls;
+  for (Instruction& instruction : instructions(kernel))
+    if (auto* call = dyn_cast<CallBase>(&instruction))
+      calls.push_back(call);
+  // The limit also ends recursion, which OpenCL forbids but Clang accepts.
+  for (size_t size = 0; !calls.empty() && size < maxInstructions; calls.pop_front()) {
+    Function* helper = calls.front()->getCalledFunction();
+    if (!helper || helper->isDeclaration() || helper == &kernel)
+      continue;
+    promoteScalars(*helper);
+    size += helper->getInstructionCount() + 10;
+    InlineFunctionInfo inlined;
+    InlineFunction(*calls.front(), inlined, false, nullptr, /*InsertLifetime=*/false);
+    calls.insert(calls.end(), inlined.InlinedCallSites.begin(), inlined.InlinedCallSites.end());
+  }
+}
+
+/// SROA deletes an access that is plainly out of bounds, unless the array escapes.
+void pinOverrunArrays(Function& kernel) {
+  const DataLayout& layout = kernel.getDataLayout();
+  for (Instruction& instruction : instructions(kernel)) {
+    Value* pointer = getLoadStorePointerOperand(&instruction);
+    if (!pointer)
+      continue;
+    APInt offset(layout.getIndexTypeSizeInBits(pointer->getType()), 0);
+    auto* array =
+        dyn_cast<AllocaInst>(pointer->stripAndAccumulateConstantOffsets(layout, offset, true));
+    if (array && offset.uge(layout.getTypeAllocSize(array->getAllocatedType())))
+      new PtrToIntInst(array, layout.getIntPtrType(array->getType()), "",
+                       instruction.getIterator());
+  }
+}
+
+} // namespace
+
+std::unique_ptr<Module> compileToIr(const SourceInput& input, bool fp64, LLVMContext& context,
+                                    std::vector<Finding>& findings, const OnParsed& onParsed) {
+  // At -O0 Clang leaves out the bodies of inline functions.
+  std::vector<std::string> extra{"-O1",
+                                 "-disable-llvm-passes",
+                                 "-disable-llvm-verifier",
+                                 "-disable-lifetime-markers",
+                                 "-relaxed-aliasing",
+                                 "-fpreserve-vec3-type",
+                                 "-fdebug-compilation-dir=/",
+                                 "-debug-info-kind=line-tables-only"};
+  if (!fp64)
+    extra.emplace_back("-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
+  auto invocation = invocationFor(input, extra);
+  EmitIr action(context, onParsed);
+  findings = compile(invocation, fileSystemFor(input), action);
+  return hasErrors(findings) ? nullptr : action.takeModule();
+}
+
+void normalizeKernel(Function& kernel) {
+  EliminateUnreachableBlocks(kernel);
+  promoteScalars(kernel);
+  inlineHelpers(kernel);
+  EliminateUnreachableBlocks(kernel);
+  promoteScalars(kernel);
+  pinOverrunArrays(kernel);
+
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return AssumptionAnalysis(); });
+  analyses.registerPass([] { return TargetIRAnalysis(); });
+  SROAPass(SROAOptions::PreserveCFG).run(kernel, analyses);
+
+  DominatorTree dominators(kernel);
+  LoopInfo loops(dominators);
+  for (Loop* loop : std::vector(loops.begin(), loops.end()))
+    simplifyLoop(loop, &dominators, &loops, nullptr, nullptr, nullptr, false);
+  for (Loop* loop : loops)
+    formLCSSARecursively(*loop, dominators, &loops, nullptr);
+}
+
+static Location placeIn(const DIScope& scope, uint32_t line, uint32_t column) {
+  std::filesystem::path folder = scope.getDirectory().str();
+  return {tidyPath((folder / scope.getFilename().str()).string()), std::max(line, 1U),
+          std::max(column, 1U)};
+}
+
+Location locationOf(const DILocation* place) {
+  return place ? placeIn(*place->getScope(), place->getLine(), place->getColumn()) : Location();
+}
+
+Location locationOf(const Instruction& instruction) {
+  const DILocation* place = instruction.getDebugLoc();
+  if (!place || place->getLine() == 0) {
+    const DISubprogram* function = instruction.getFunction()->getSubprogram();
+    return function ? placeIn(*function, function->getLine(), 1) : Location();
+  }
+  const auto* address =
+      dyn_cast_or_null<GetElementPtrInst>(getLoadStorePointerOperand(&instruction));
+  const DILocation* written = address ? address->getDebugLoc().get() : nullptr;
+  return locationOf(written && written->getLine() == place->getLine() ? written : place);
+}
+
+std::vector<Note> callersOf(const Instruction& instruction) {
+  std::vector<Note> notes;
+  for (const DILocation* place = instruction.getDebugLoc(); place && place->getInlinedAt();
+       place = place->getInlinedAt())
+    notes.push_back(
+        {locationOf(place->getInlinedAt()),
+         fmt::format("in this call of `{}`", place->getScope()->getSubprogram()->getName().str())});
+  return notes;
+}
+
+} // namespace clscope::analysis
