@@ -10,6 +10,11 @@ add_compile_definitions(CLSCOPE_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--gc-sections -pthread)
 include_directories(${PROJECT_SOURCE_DIR})
 
+if(CLSCOPE_PLATFORM)
+  include(cmake/device.cmake)
+  return()
+endif()
+
 find_package(Boost 1.81 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(fmt 9 REQUIRED)

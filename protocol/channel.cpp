@@ -45,6 +45,21 @@ void Channel::send(const Json& message, std::span<const std::byte> data) {
   std::lock_guard lock(sending_);
   writeAll(std::as_bytes(std::span(frame)));
   writeAll(data);
+  // Slurm holds output back until its line ends.
+  if (silenceLimit)
+    writeAll(std::as_bytes(std::span("\n", 1)));
+}
+
+void Channel::beat() {
+  std::unique_lock lock(sending_, std::try_to_lock);
+  pollfd room{output_, POLLOUT, 0};
+  if (lock && ::poll(&room, 1, 0) > 0)
+    std::ignore = ::write(output_, "\n", 1);
+}
+
+bool Channel::takeBeats() {
+  char beats[256];
+  return ::read(input_, beats, sizeof beats) > 0;
 }
 
 Json Channel::receive() {
@@ -143,11 +158,15 @@ void Channel::writeAll(std::span<const std::byte> bytes) {
 }
 
 void Channel::await(int descriptor, short events) const {
-  auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
-  if (left <= 0)
+  using std::chrono::milliseconds;
+  auto left = std::chrono::ceil<milliseconds>(deadline - Clock::now());
+  if (left.count() <= 0)
     throw DeadlinePassed();
+  left = std::min(left, silenceLimit.value_or(milliseconds(INT32_MAX)));
   pollfd wanted{descriptor, events, 0};
-  ::poll(&wanted, 1, int(std::min<int64_t>(left, INT32_MAX)));
+  // Where a deadline passes after several missed beats, the link is at fault and not the work.
+  if (::poll(&wanted, 1, int(left.count())) == 0 && silenceLimit && left > *silenceLimit / 4)
+    throw Silent();
 }
 
 } // namespace clscope

@@ -16,6 +16,8 @@ using Clock = std::chrono::steady_clock;
 struct Disconnected : std::exception {
   const char* what() const noexcept override { return "the connection closed"; }
 };
+/// The other end has not been heard for too long.
+struct Silent : Disconnected {};
 struct DeadlinePassed : std::exception {};
 
 /// Messages in LSP's framing, on a pair of descriptors that it does not own. Between clscope's own
@@ -40,6 +42,13 @@ public:
   size_t dataLeft() const { return dataLeft_; }
   void receiveData(std::span<std::byte> data);
 
+  /// Shows the other end that the link holds, by a blank line between messages. Never waits.
+  void beat();
+  /// While no message is due, reads the beats that have come, and says whether there were any.
+  bool takeBeats();
+
+  /// Set on a link that can be cut without notice, where both ends beat ten times in this long.
+  std::optional<std::chrono::milliseconds> silenceLimit;
   /// Past this, sending and receiving throw DeadlinePassed.
   Clock::time_point deadline = Clock::time_point::max();
 

@@ -6,7 +6,16 @@
 #include "protocol/channel.h"
 #include "protocol/codec.h"
 
+#include <atomic>
+
 namespace clscope {
+
+/// Set for a service on another machine, to Channel::silenceLimit in milliseconds.
+constexpr auto silenceVariable = "CLSCOPE_SILENCE_LIMIT";
+/// Starts the lines that matter among those that a login prints. Such a service says "started".
+constexpr std::string_view replyMark = "@clscope@ ";
+/// What it prints to stderr when it leaves because the link is cut.
+constexpr std::string_view lostLinkNote = "clscope-agent: the link is gone\n";
 
 class Service {
 public:
@@ -26,6 +35,9 @@ public:
   /// Serves on stdio. From here on, whatever else prints to stdout goes to stderr. Ends the
   /// process as soon as stdin closes, even while a handler is stuck.
   [[noreturn]] void run();
+
+  /// A process group that must not outlive this process, or 0.
+  std::atomic<int> dependentGroup = 0;
 
 private:
   std::map<std::string, std::function<Json(const Json&, Channel&)>> handlers_;

@@ -17,6 +17,9 @@ struct OpenDevice {
 /// `index` is one from the inventory.
 const OpenDevice& openDevice(uint32_t index);
 
+/// The libraries that are registered with the ICD loader, by the file that names each.
+std::map<std::string, std::string> registeredDrivers();
+
 /// Why the drivers that are registered with the ICD loader cannot be loaded, where that is so.
 std::vector<Failure> brokenDrivers();
 

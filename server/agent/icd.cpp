@@ -13,7 +13,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Each library's name, after where it is registered.
+std::optional<std::string> faultOf(const std::string& library) {
+  if (library.empty())
+    return "it is empty or cannot be read";
+  if (library.ends_with('\r'))
+    return "its line ends in a carriage return, which the loader takes for part of the name";
+  void* handle = ::dlopen(library.c_str(), RTLD_LAZY);
+  if (!handle)
+    return ::dlerror();
+  if (!::dlsym(handle, "clGetExtensionFunctionAddress"))
+    return library + " is not an OpenCL driver";
+  return std::nullopt;
+}
+
+} // namespace
+
 std::map<std::string, std::string> registeredDrivers() {
   std::map<std::string, std::string> drivers;
   auto readIcd = [&](const fs::path& path) {
@@ -30,21 +44,6 @@ std::map<std::string, std::string> registeredDrivers() {
     readIcd(entry);
   return drivers;
 }
-
-std::optional<std::string> faultOf(const std::string& library) {
-  if (library.empty())
-    return "it is empty or cannot be read";
-  if (library.ends_with('\r'))
-    return "its line ends in a carriage return, which the loader takes for part of the name";
-  void* handle = ::dlopen(library.c_str(), RTLD_LAZY);
-  if (!handle)
-    return ::dlerror();
-  if (!::dlsym(handle, "clGetExtensionFunctionAddress"))
-    return library + " is not an OpenCL driver";
-  return std::nullopt;
-}
-
-} // namespace
 
 std::vector<Failure> brokenDrivers() {
   std::vector<Failure> broken;

@@ -5,46 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <dlfcn.h>
-
 namespace clscope {
-namespace {
-
-constexpr auto loadStep = "load the OpenCL library";
-
-struct Library {
-  void* handle;
-  std::string path;
-};
-
-Library load() {
-  const char* chosen = std::getenv("CLSCOPE_OPENCL_LIBRARY");
-  const char* name = chosen ? chosen : "libOpenCL.so.1";
-  void* handle = ::dlopen(name, RTLD_NOW);
-  if (!handle)
-    fail(Blame::environment, loadStep, ::dlerror(),
-         "Install an ICD loader and a driver (on Debian: apt install ocl-icd-libopencl1 "
-         "pocl-opencl-icd), or set CLSCOPE_OPENCL_LIBRARY to the path of the vendor's library.");
-  Dl_info found{};
-  return {handle, ::dladdr(::dlsym(handle, "clGetPlatformIDs"), &found) ? found.dli_fname : name};
-}
-
-const Library& library() {
-  static const Library loaded = load();
-  return loaded;
-}
-
-} // namespace
-
-const std::string& libraryPath() { return library().path; }
-
-void* entryPoint(const char* name) {
-  void* address = ::dlsym(library().handle, name);
-  if (!address)
-    fail(Blame::environment, loadStep, fmt::format("{} has no {}", libraryPath(), name),
-         "Use a newer ICD loader or driver, or set CLSCOPE_OPENCL_LIBRARY to one.");
-  return address;
-}
 
 void check(cl_int status, const std::string& step) {
   if (status == CL_SUCCESS)

@@ -3,7 +3,7 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl_ext.h>
+#include <CL/cl_icd.h>
 
 #include <memory>
 #include <string>
@@ -12,7 +12,8 @@
 /// An entry point, looked up on first use. Fails by name if the library lacks it.
 #define OPENCL(name)                                                                               \
   (*[] {                                                                                           \
-    static auto* function = reinterpret_cast<decltype(&::name)>(::clscope::entryPoint(#name));     \
+    static auto* function = reinterpret_cast<decltype(&::name)>(                                   \
+        ::clscope::entryPoint(#name, offsetof(cl_icd_dispatch, name)));                            \
     return function;                                                                               \
   }())
 
@@ -20,7 +21,8 @@ namespace clscope {
 
 /// Loads the OpenCL library if need be, and gives its path.
 const std::string& libraryPath();
-void* entryPoint(const char* name);
+/// `offset` is its place in a driver's dispatch table.
+void* entryPoint(const char* name, size_t offset);
 
 /// Fails with the error's name and its likely cause, unless `status` is success.
 void check(cl_int status, const std::string& step);

@@ -1,4 +1,5 @@
 #include "protocol/messages/doctor.h"
+#include "protocol/messages/targets.h"
 #include "server/cli/subcommand.h"
 
 namespace clscope {
@@ -39,12 +40,26 @@ void printDoctor(const DoctorResult& result, Terminal& terminal) {
     terminal.failure(*result.error);
 }
 
+void printTargets(const TargetsResult& result, Terminal& terminal) {
+  std::vector<Terminal::Row> rows;
+  for (const NamedTarget& target : result.targets)
+    rows.push_back({target.name, target.address});
+  terminal.table("ll", {"name", "address"}, rows);
+  terminal.line("Targets are named in " + result.file, Style::dim);
+}
+
+const AddSubcommand targets({"targets",
+                             "List the targets that you have named",
+                             "clscope targets",
+                             {},
+                             typed(printTargets)});
+
 const AddSubcommand devices({"devices", "List the platforms and their devices",
                              "clscope devices --json", placementFlags(), typed(printDevices)});
 
 const AddSubcommand doctor({"doctor", "Check each step from here to a timed kernel",
-                            "clscope doctor --device gpu", placementFlags(), typed(printDoctor),
-                            [](const Json& result) {
+                            "clscope doctor --target ssh://root@board", placementFlags(),
+                            typed(printDoctor), [](const Json& result) {
                               auto error = decode<DoctorResult>(result).error;
                               return error ? int(error->blame) + 1 : 0;
                             }});

@@ -12,6 +12,45 @@ constexpr uint32_t items = 1024;
 constexpr auto source = "__kernel void squares(__global uint* out) {\n"
                         "  out[get_global_id(0)] = get_global_id(0) * get_global_id(0);\n}\n";
 
+/// Leaves a warm agent that has a device.
+void examineTarget(const Context& context, const DoctorRequest& request,
+                   std::vector<DoctorStep>& steps) {
+  auto agent = context.get<Agents>().connect(context, request.target, &steps, request.timeout);
+  auto addWhatItHas = [&] {
+    std::vector<std::string> names;
+    for (const Platform& platform : agent->inventory.platforms)
+      names.push_back(platform.name);
+    if (!agent->inventory.library.empty())
+      steps.push_back({"library", agent->inventory.library});
+    if (!names.empty())
+      steps.push_back({"platform", fmt::to_string(fmt::join(names, ", "))});
+  };
+  try {
+    takeInventory(context, *agent);
+  } catch (const Error&) {
+    addWhatItHas();
+    throw;
+  }
+  addWhatItHas();
+}
+
+/// With what kernels written for desktops take for granted, and it lacks.
+std::string describe(const Device& device) {
+  auto has = [&](const char* extension) {
+    return std::ranges::count(device.extensions, extension);
+  };
+  std::string text =
+      fmt::format("{}, {:.10}, driver {}", device.name, device.version, device.driverVersion);
+  if (device.profile == "EMBEDDED_PROFILE")
+    text += has("cles_khr_int64") || has("__opencl_c_int64") ? ", embedded profile"
+                                                             : ", embedded profile, no long";
+  if (!has("cl_khr_fp64"))
+    text += ", no double";
+  if (device.addressBits != 64)
+    text += fmt::format(", {}-bit pointers", device.addressBits);
+  return text;
+}
+
 void examine(const Context& context, const DoctorRequest& request, DoctorResult& result) {
   auto saw = [&](const char* step, std::string what) {
     result.steps.push_back({step, std::move(what)});
@@ -24,12 +63,11 @@ void examine(const Context& context, const DoctorRequest& request, DoctorResult&
          "Install Clang's own headers (on Debian: apt install libclang-common-19-dev).");
   saw("clang", "parsed a kernel");
 
+  examineTarget(context, request, result.steps);
   Session session(context, request);
   const Device& device = session.device();
   result.problems = session.inventory().problems;
-  saw("library", session.inventory().library);
-  saw("platform", device.platform);
-  saw("device", fmt::format("{}, driver {}", device.name, device.driverVersion));
+  saw("device", describe(device));
 
   auto program = std::make_shared<ProgramText>(source, CompileOptions());
   BuiltProgram built = session.build(*program, request.timeout);

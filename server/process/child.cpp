@@ -16,8 +16,10 @@
 #include <cstring>
 #include <mutex>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <thread>
 
 namespace clscope {
 namespace {
@@ -25,14 +27,21 @@ namespace {
 namespace process = boost::process::v2;
 
 struct Detached {
-  /// With no terminal, Ctrl-C reaches only the server, and nothing can prompt.
-  static process::error_code on_exec_setup(auto&&...) {
-    ::setsid();
+  /// Ctrl-C reaches only the server. With no terminal, nothing can prompt.
+  process::error_code on_exec_setup(auto&&...) const {
+    if (keepsTerminal) {
+      ::signal(SIGINT, SIG_IGN);
+      ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    } else {
+      ::setsid();
+    }
     ::signal(SIGPIPE, SIG_DFL);
     return {};
   }
   /// Boost would call exit(), which prints the parent's buffered output again.
   static void on_exec_error(auto&&...) { ::_exit(127); }
+
+  bool keepsTerminal;
 };
 
 [[noreturn]] void cannotStart(const std::string& program, const std::string& reason) {
@@ -64,8 +73,8 @@ std::string companionPath(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
-Child::Child(const std::vector<std::string>& command)
-    : stderr_(::memfd_create("stderr", MFD_CLOEXEC)) {
+Child::Child(const std::vector<std::string>& command, Manner manner)
+    : manner_(manner), stderr_(::memfd_create("stderr", MFD_CLOEXEC)) {
   const std::string& program = command.front();
   std::filesystem::path path = program;
   if (!path.has_parent_path())
@@ -83,9 +92,10 @@ Child::Child(const std::vector<std::string>& command)
   boost::asio::io_context context;
   process::error_code error;
   process::default_process_launcher launcher;
-  auto child = launcher(
-      context.get_executor(), error, path, std::vector(command.begin() + 1, command.end()),
-      process::process_stdio{childStdin.get(), childStdout.get(), stderr_.get()}, Detached{});
+  auto child =
+      launcher(context.get_executor(), error, path, std::vector(command.begin() + 1, command.end()),
+               process::process_stdio{childStdin.get(), childStdout.get(), stderr_.get()},
+               Detached{manner == Manner::prompting});
   if (error) {
     if (launcher.pid > 0)
       ::waitpid(launcher.pid, nullptr, 0);
@@ -102,10 +112,34 @@ Child::~Child() {
 
 bool Child::running() const { return statusOf(pid_, WNOHANG).si_pid == 0; }
 
-void Child::kill() const { ::kill(-pid_, SIGKILL); }
+void Child::waitFor(double seconds) const {
+  for (double waited = 0; waited < seconds && running(); waited += 0.001)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+/// Keeps the descriptor's number taken, since another thread may be about to write to it.
+void Child::closeStdin() const {
+  Descriptor null(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  ::dup3(null.get(), stdin_.get(), O_CLOEXEC);
+}
+
+void Child::kill() const {
+  // A shared SSH connection holds the pipes, and outlives its client.
+  closeStdin();
+  ::kill(manner_ == Manner::prompting ? pid_ : -pid_,
+         manner_ == Manner::detached ? SIGKILL : SIGTERM);
+}
 
 std::string Child::finish() const {
+  if (manner_ == Manner::launcher) {
+    closeStdin();
+    waitFor(1);
+  }
   kill();
+  if (manner_ != Manner::detached) {
+    waitFor(5);
+    ::kill(manner_ == Manner::prompting ? pid_ : -pid_, SIGKILL);
+  }
   siginfo_t status = statusOf(pid_, 0);
   if (status.si_code == CLD_EXITED)
     return fmt::format("exit status {}", status.si_status);

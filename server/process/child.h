@@ -14,14 +14,24 @@ std::string companionPath(const std::string& name);
 /// stderr kept as evidence. Destroying this kills its whole process group.
 class Child {
 public:
+  enum class Manner {
+    detached,
+    /// Is given time to end what it started elsewhere, such as a scheduler's job.
+    launcher,
+    /// Keeps the terminal, to ask for a password, and so has no process group of its own.
+    prompting,
+  };
+
   /// `command[0]` is looked up in PATH unless it has a slash. Throws Error if it cannot start.
-  explicit Child(const std::vector<std::string>& command);
+  explicit Child(const std::vector<std::string>& command, Manner manner = Manner::detached);
   Child(const Child&) = delete;
   ~Child();
 
   int stdinPipe() const { return stdin_.get(); }
   int stdoutPipe() const { return stdout_.get(); }
   bool running() const;
+  /// Returns when it has ended, or the time is up.
+  void waitFor(double seconds) const;
   /// Safe from any thread.
   void kill() const;
   /// Kills it if need be, and says how it ended, such as "Segmentation fault".
@@ -29,6 +39,9 @@ public:
   std::string recentStderr() const;
 
 private:
+  void closeStdin() const;
+
+  Manner manner_;
   Descriptor stdin_, stdout_, stderr_;
   int pid_ = 0;
 };

@@ -10,48 +10,70 @@ Clock::time_point deadlineAfter(double seconds) {
 }
 
 Peer::Peer(std::string name, const std::vector<std::string>& command)
-    : name_(std::move(name)), child_(command),
-      channel_(child_.stdoutPipe(), child_.stdinPipe(), Channel::Encoding::messagePack) {}
+    : Peer(std::move(name), std::make_unique<Child>(command)) {}
+
+Peer::Peer(std::string name, std::unique_ptr<Child> child)
+    : child_(std::move(child)),
+      channel_(child_->stdoutPipe(), child_->stdinPipe(), Channel::Encoding::messagePack),
+      name_(std::move(name)) {}
 
 void Peer::abandon() {
   broken_ = true;
-  child_.kill();
+  child_->kill();
+}
+
+Peer::Loss Peer::explainLoss(const Call& call, bool) { return crash(call, child_->finish()); }
+
+Peer::Loss Peer::crash(const Call& call, const std::string& ending) const {
+  return {{Blame::environment, call.step, fmt::format("{} ended unexpectedly ({})", name_, ending),
+           "Try again. If it happens again, the log shows what it printed last."}};
 }
 
 Json Peer::exchange(const char* method, Json params, const Call& call) {
   if (call.stop.stop_requested())
     throw Cancelled();
-  auto lost = [&](const std::string& what, std::string fix, bool timedOut) {
-    Failure failure{Blame::environment, call.step, name_ + " " + what, std::move(fix)};
-    if (std::string log = child_.recentStderr(); !log.empty())
+  auto withLog = [&](Failure failure) {
+    if (std::string log = child_->recentStderr(); !log.empty())
       failure.log = log;
-    return PeerLost(failure, timedOut);
+    return failure;
   };
 
+  std::lock_guard lock(calling_);
+  bool answered = false;
   Json reply;
   // Until the reply is in, the stream is out of step, whatever is thrown.
   broken_ = true;
   try {
-    std::stop_callback killOnCancel(call.stop, [this] { child_.kill(); });
+    std::stop_callback killOnCancel(call.stop, [this] { child_->kill(); });
     channel_.deadline = deadlineAfter(call.timeoutSeconds);
     reply["method"] = method;
     reply["params"] = std::move(params);
     channel_.send(reply);
     if (call.sendData)
       call.sendData(channel_);
-    while (reply = channel_.receive(), !reply.contains("result") && !reply.contains("error"))
+    while (reply = channel_.receive(), !reply.contains("result") && !reply.contains("error")) {
+      answered = true;
       if (call.onEvent)
         call.onEvent(reply, channel_);
+    }
   } catch (const DeadlinePassed&) {
-    child_.kill();
-    throw lost(fmt::format("did not finish within {:g} s", call.timeoutSeconds),
-               "If the work really takes that long, raise --timeout.", true);
-  } catch (const Disconnected&) {
+    child_->kill();
+    throw PeerLost(
+        withLog({Blame::environment, call.step,
+                 fmt::format("{} did not finish within {:g} s", name_, call.timeoutSeconds),
+                 "If the work really takes that long, raise --timeout."}),
+        true);
+  } catch (const Disconnected& disconnected) {
     if (call.stop.stop_requested())
       throw Cancelled();
-    throw lost(fmt::format("ended unexpectedly ({})", child_.finish()),
-               "Try again. If it happens again, the log shows what it printed last.", false);
+    Loss loss = explainLoss(call, dynamic_cast<const Silent*>(&disconnected) != nullptr);
+    // Work that has begun is not to blame for a link. A link that was cut while it lay idle is
+    // like a peer that died then: a fresh one may be tried.
+    if (loss.ofLink && answered)
+      throw Error(withLog(loss.failure));
+    throw PeerLost(withLog(loss.failure), false);
   }
+  lastCall_ = Clock::now();
   if (call.stop.stop_requested())
     throw Cancelled();
   broken_ = false;

@@ -4,6 +4,7 @@
 #include "protocol/codec.h"
 #include "server/process/child.h"
 
+#include <atomic>
 #include <stop_token>
 
 namespace clscope {
@@ -36,6 +37,8 @@ struct Call {
 class Peer {
 public:
   Peer(std::string name, const std::vector<std::string>& command);
+  Peer(std::string name, std::unique_ptr<Child> child);
+  virtual ~Peer() = default;
 
   /// Throws Cancelled, PeerLost, or the Error that the peer's handler threw.
   template <class Request> Request::Result call(const Request& request, const Call& call) {
@@ -44,15 +47,29 @@ public:
   }
   Json exchange(const char* method, Json params, const Call& call);
 
-  bool usable() const { return !broken_ && child_.running(); }
+  bool usable() const { return !broken_ && child_->running(); }
   /// Ends a peer whose state can no longer be trusted.
   void abandon();
 
+protected:
+  struct Loss {
+    /// Of the step at hand, or of the link to the peer.
+    Failure failure;
+    bool ofLink = false;
+  };
+  /// Ends the child, whose output has closed or fallen silent, and says what became of the peer.
+  virtual Loss explainLoss(const Call& call, bool silent);
+  Loss crash(const Call& call, const std::string& ending) const;
+
+  std::unique_ptr<Child> child_;
+  Channel channel_;
+  /// Held during a call.
+  std::mutex calling_;
+  Clock::time_point lastCall_ = Clock::now();
+
 private:
   std::string name_;
-  Child child_;
-  Channel channel_;
-  bool broken_ = false;
+  std::atomic<bool> broken_ = false;
 };
 
 } // namespace clscope

@@ -1,30 +1,70 @@
 #include "server/targets/agents.h"
 
+#include "server/targets/remote.h"
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 namespace clscope {
+namespace {
+
+std::unique_ptr<Agent> start(const Context& context, const Target& target,
+                             std::vector<DoctorStep>* steps) {
+  std::vector<DoctorStep> unread;
+  if (target.kind != Target::Kind::local)
+    return startRemoteAgent(context, target, steps ? *steps : unread);
+  return std::make_unique<Agent>("the driver", std::vector{companionPath("clscope-agent")});
+}
+
+} // namespace
+
+void takeInventory(const Context& context, Agent& agent) {
+  Inventory& inventory = agent.inventory;
+  if (!inventory.platforms.empty())
+    return;
+  try {
+    inventory = agent.call(InventoryRequest{}, {"list the devices", context.stop});
+    if (std::ranges::all_of(inventory.platforms, &std::vector<Device>::empty, &Platform::devices))
+      throw Error(inventory.problems.front());
+  } catch (const Error&) {
+    // So that the next request sees a driver installed meanwhile.
+    agent.abandon();
+    throw;
+  }
+}
 
 std::unique_ptr<Agent> startAgent(const Context& context, const std::string& target) {
-  if (target != "local")
-    fail(Blame::input, "choose the target", fmt::format("there is no target \"{}\"", target),
-         "Use --target local.");
-  auto agent = std::make_unique<Agent>("the driver", std::vector{companionPath("clscope-agent")});
-  Inventory& inventory = agent->inventory;
-  inventory = agent->call(InventoryRequest{}, {"list the devices", context.stop});
-  // Such an agent is not kept, so that the next request sees a driver installed meanwhile.
-  if (std::ranges::all_of(inventory.platforms, &std::vector<Device>::empty, &Platform::devices))
-    throw Error(inventory.problems.front());
+  auto agent = start(context, resolveTarget(target), nullptr);
+  takeInventory(context, *agent);
   return agent;
 }
 
 Pool<Agent>::Lease Agents::lease(const Context& context, const std::optional<std::string>& target) {
+  auto agent = connect(context, target);
+  takeInventory(context, *agent);
+  return agent;
+}
+
+Pool<Agent>::Lease Agents::connect(const Context& context, const std::optional<std::string>& name,
+                                   std::vector<DoctorStep>* steps, std::optional<double> timeout) {
   constexpr size_t agentsPerTarget = 4;
-  std::string name = target.value_or("local");
+  Target target = resolveTarget(name.value_or("local"));
   std::unique_lock lock(mutex_);
-  Pool<Agent>& pool = pools_.try_emplace(name, agentsPerTarget).first->second;
+  // By the settings, so that a change to them takes effect at once.
+  Pool<Agent>& pool =
+      pools_.try_emplace(dumpJson(encode<TargetSettings>(target)), agentsPerTarget).first->second;
   lock.unlock();
-  return pool.lease(context.stop, [&] { return startAgent(context, name); });
+  if (timeout)
+    target.connectSeconds = timeout;
+  for (bool isNew = false;;) {
+    auto agent = pool.lease(context.stop, [&] {
+      isNew = true;
+      return start(context, target, steps);
+    });
+    if (isNew || !steps)
+      return agent;
+    agent->abandon();
+  }
 }
 
 const Device& chooseDevice(const Inventory& inventory, const std::optional<std::string>& wanted) {

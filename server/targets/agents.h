@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/messages/agent.h"
+#include "protocol/messages/doctor.h"
 #include "server/commands/context.h"
 #include "server/process/pool.h"
 #include "server/targets/recent.h"
@@ -16,7 +17,12 @@ struct Agent : Peer {
   Recent<bool> data{256 << 20};
   /// A kernel that ran on the CPU may have damaged the agent's own memory.
   bool hasLaunched = false;
+  /// On a remote target: the tracer's path, and a folder that goes when the agent does.
+  std::string tracer, scratch;
 };
+
+/// Takes the inventory, unless the agent has one. Fails, and ends the agent, if it has no device.
+void takeInventory(const Context& context, Agent& agent);
 
 /// Starts an agent on the target and takes its inventory, which has at least one device.
 std::unique_ptr<Agent> startAgent(const Context& context, const std::string& target);
@@ -25,6 +31,12 @@ std::unique_ptr<Agent> startAgent(const Context& context, const std::string& tar
 class Agents {
 public:
   Pool<Agent>::Lease lease(const Context& context, const std::optional<std::string>& target);
+
+  /// As `lease`, but the agent may have no inventory yet. With `steps`, it is a new one, and what
+  /// was seen on the way to it is added to them. `timeout` bounds logging in.
+  Pool<Agent>::Lease connect(const Context& context, const std::optional<std::string>& target,
+                             std::vector<DoctorStep>* steps = nullptr,
+                             std::optional<double> timeout = {});
 
 private:
   std::mutex mutex_;
