@@ -1,5 +1,5 @@
 # Links neither Clang nor OpenCL: it starts in a millisecond, and neither can bring it down.
-add_layer(server with-json commands/*.cpp launch/*.cpp lsp/*.cpp process/*.cpp targets/*.cpp
+add_layer(server with-json commands/*.cpp launch/*.cpp lsp/*.cpp process/*.cpp targets/*.cpp trace/*.cpp
           workspace/*.cpp)
 target_link_libraries(server PUBLIC protocol PNG::PNG xxhash)
 
@@ -14,3 +14,4 @@ target_link_libraries(clscope-worker PRIVATE worker protocol analyzers)
 add_subdirectory(agent)
 add_subdirectory(report)
 add_subdirectory(analysis)
+add_subdirectory(tracer)

@@ -57,7 +57,10 @@ Json request(Services& services, const Subcommand& subcommand, Json params,
     params["pictures"] = true;
   try {
     ProgressLine progress;
-    Context context{services, {}, std::bind_front(&ProgressLine::set, &progress)};
+    Context context{services,
+                    {},
+                    std::bind_front(&ProgressLine::set, &progress),
+                    destination.json ? STDERR_FILENO : STDOUT_FILENO};
     return commands().at("opencl/" + subcommand.name)(context, params);
   } catch (const Error& error) {
     // A kernel that crashed is worth a page. A mistyped flag is not worth the page it replaces.

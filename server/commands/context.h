@@ -50,6 +50,8 @@ struct Context {
   std::stop_token stop;
   /// Thread-safe. May be empty.
   std::function<void(const std::string& message, std::optional<double> fraction)> onProgress;
+  /// The descriptor that a program which the command starts may print to. Unset over JSON-RPC.
+  std::optional<int> console;
 
   template <class T> T& get() const { return services.get<T>(); }
   void progress(const std::string& message, std::optional<double> fraction = {}) const {
