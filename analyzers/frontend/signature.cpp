@@ -103,6 +103,8 @@ public:
     if (variable->getType().getAddressSpace() != LangAS::opencl_local)
       return true;
     signature_.usesGroups = true;
+    if (!variable->isInvalidDecl() && !variable->getType()->isDependentType())
+      signature_.localArrayBytes += context_.getTypeSizeInChars(variable->getType()).getQuantity();
     std::vector<uint64_t> shape;
     uint64_t count = 1;
     for (const auto* array = context_.getAsConstantArrayType(variable->getType()); array;

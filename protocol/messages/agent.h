@@ -81,9 +81,11 @@ struct DeviceArgument {
   std::optional<ImageSpec> image;
   std::optional<SamplerSpec> sampler;
   std::optional<Alias> alias;
+  /// Whether to send back a digest of all its bytes.
+  bool digest = false;
 };
 CLSCOPE_FIELDS(DeviceArgument, name, kind, size, bytes, data, sent, restore, readBack, image,
-               sampler, alias)
+               sampler, alias, digest)
 
 struct Repetition {
   /// Whether an untimed launch comes first, where the agent has not made such a launch before.
@@ -99,6 +101,8 @@ struct LaunchTimes {
   std::vector<uint64_t> queuedNs;
   std::vector<uint64_t> submittedNs;
   std::vector<uint64_t> executedNs;
+  /// Modelled: less the time that a CPU driver's threads waited for their cores.
+  std::vector<uint64_t> undisturbedNs;
   /// Whether the only sample is of a first launch, which alone spent the budget.
   bool cold = false;
   uint64_t uploadNs = 0;
@@ -108,9 +112,11 @@ struct LaunchTimes {
   /// Wall time that the first launch took beyond its execution: some drivers compile there.
   uint64_t firstLaunchDelayNs = 0;
   std::string printed;
+  /// By argument name.
+  std::map<std::string, std::string> digests;
 };
-CLSCOPE_FIELDS(LaunchTimes, queuedNs, submittedNs, executedNs, cold, uploadNs, uploadBytes,
-               downloadNs, downloadBytes, firstLaunchDelayNs, printed)
+CLSCOPE_FIELDS(LaunchTimes, queuedNs, submittedNs, executedNs, undisturbedNs, cold, uploadNs,
+               uploadBytes, downloadNs, downloadBytes, firstLaunchDelayNs, printed, digests)
 
 struct Geometry {
   std::vector<uint64_t> global;

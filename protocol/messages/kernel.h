@@ -56,8 +56,10 @@ struct Signature : Location {
   bool usesGroups = false;
   /// The bounds of its smallest __local array, innermost first.
   std::vector<uint64_t> localArrayShape;
+  /// Of all the __local variables that it declares.
+  uint64_t localArrayBytes = 0;
 };
 CLSCOPE_FIELDS_WITH_BASE(Signature, Location, name, parameters, requiredLocal, dimensions,
-                         usesGroups, localArrayShape)
+                         usesGroups, localArrayShape, localArrayBytes)
 
 } // namespace clscope

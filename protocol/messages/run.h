@@ -24,9 +24,12 @@ struct Timing {
   uint64_t uploadBytes = 0;
   uint64_t downloadNs = 0;
   uint64_t downloadBytes = 0;
+  /// Modelled: the part of the median that a CPU driver's threads spent waiting for their cores.
+  uint64_t contendedNs = 0;
 };
 CLSCOPE_FIELDS(Timing, origin, medianNs, minNs, lowerQuartileNs, upperQuartileNs, maxNs, stable,
-               samplesNs, queuedNs, submittedNs, uploadNs, uploadBytes, downloadNs, downloadBytes)
+               samplesNs, queuedNs, submittedNs, uploadNs, uploadBytes, downloadNs, downloadBytes,
+               contendedNs)
 
 /// Values are text, since JSON has no NaN and loses 64-bit integers.
 struct Mismatch {
@@ -58,8 +61,10 @@ struct Output {
   std::optional<std::string> picture;
   std::optional<std::string> savedTo;
   std::optional<Comparison> comparison;
+  /// Differs if any byte does. Unset above 64 MiB.
+  std::optional<std::string> digest;
 };
-CLSCOPE_FIELDS(Output, name, type, count, preview, picture, savedTo, comparison)
+CLSCOPE_FIELDS(Output, name, type, count, preview, picture, savedTo, comparison, digest)
 
 struct PlanResult : CommandResult {
   Device device;

@@ -1,11 +1,15 @@
 #include "protocol/opencl_errors.h"
 #include "protocol/service.h"
 #include "protocol/statistics.h"
+#include "server/agent/contention.h"
 #include "server/agent/memory.h"
 #include "server/agent/printed.h"
 #include "server/agent/programs.h"
 
 #include <fmt/format.h>
+
+#include <bit>
+#include <cstring>
 
 namespace clscope {
 namespace {
@@ -29,6 +33,17 @@ std::vector<Bytes> receiveData(const LaunchRequest& request, Channel& channel) {
   return inputs;
 }
 
+/// The same on 32-bit and 64-bit targets, which std::hash is not.
+std::string digestOf(std::span<const std::byte> bytes) {
+  uint64_t digest = bytes.size(), word = 0;
+  auto mix = [&] { digest = std::rotl((digest ^ word) * 0x9e3779b97f4a7c15, 29); };
+  for (; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word), mix())
+    std::memcpy(&word, bytes.data(), sizeof word);
+  std::memcpy(&word, bytes.data(), bytes.size());
+  mix();
+  return fmt::format("{:016x}", digest);
+}
+
 class Launcher {
 public:
   Launcher(const LaunchRequest& request, Channel& channel)
@@ -46,11 +61,15 @@ public:
     channel_.send({{"finished", true}});
     inputs_.clear();
     for (size_t i = 0; i < memory_.size(); ++i) {
-      if (request_.arguments[i].readBack == 0)
+      const DeviceArgument& argument = request_.arguments[i];
+      if (argument.readBack == 0)
         continue;
-      times_.downloadBytes += request_.arguments[i].readBack;
-      times_.downloadNs +=
-          memory_[i]->read([&](auto bytes) { channel_.send({{"output", i}}, bytes); });
+      times_.downloadBytes += argument.digest ? argument.size : argument.readBack;
+      times_.downloadNs += memory_[i]->read([&](auto bytes) {
+        channel_.send({{"output", i}}, bytes.first(argument.readBack));
+        if (argument.digest)
+          times_.digests[argument.name] = digestOf(bytes);
+      });
     }
     return times_;
   }
@@ -97,7 +116,7 @@ private:
       times_.cold = !repetition.count && times_.executedNs[0] * 1ns > budget;
       if (times_.cold)
         return;
-      times_.queuedNs = times_.submittedNs = times_.executedNs = {};
+      times_.queuedNs = times_.submittedNs = times_.executedNs = times_.undisturbedNs = {};
     }
 
     // Beyond this, a median that has not settled is drifting, and more samples would not help.
@@ -130,6 +149,10 @@ private:
     };
     auto global = narrow(request_.global), local = narrow(request_.local),
          offset = narrow(request_.offset);
+    // Some drivers start their threads in the first launch.
+    if (launches_ < 2)
+      contention_.emplace(device_);
+    contention_->startLaunch();
     cl_event event = nullptr;
     check(OPENCL(clEnqueueNDRangeKernel)(
               device_.queue, kernel_.get(), global.size(), offset.empty() ? nullptr : offset.data(),
@@ -148,7 +171,8 @@ private:
         elapsedNs(event, CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_SUBMIT));
     times_.submittedNs.push_back(
         elapsedNs(event, CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START));
-    times_.executedNs.push_back(elapsedNs(event));
+    uint64_t executed = times_.executedNs.emplace_back(elapsedNs(event));
+    times_.undisturbedNs.push_back(executed - contention_->lostNs(executed));
     if (launches_++ == 0)
       times_.firstLaunchDelayNs =
           std::max<int64_t>((Clock::now() - start) / 1ns - int64_t(times_.executedNs[0]), 0);
@@ -163,6 +187,7 @@ private:
   std::vector<std::optional<Memory>> memory_;
   std::vector<Owned<cl_sampler>> samplers_;
   LaunchTimes times_;
+  std::optional<Contention> contention_;
   size_t launches_ = 0;
   Clock::time_point lastEvent_;
 };

@@ -106,19 +106,20 @@ uint64_t Memory::fill(const Bytes& data) const {
 
 uint64_t Memory::read(const std::function<void(std::span<const std::byte>)>& use) const {
   std::string step = "read " + argument_.name;
+  uint64_t size = argument_.digest ? argument_.size : argument_.readBack;
   if (argument_.image) {
     Bytes pixels = Bytes::zeroed(argument_.size);
     uint64_t time = timed(step, OPENCL(clEnqueueReadImage), device_.queue, handle(), CL_FALSE,
                           corner, region().data(), 0, 0, pixels.span.data());
-    use(pixels.span.first(argument_.readBack));
+    use(pixels.span.first(size));
     return time;
   }
   // Where the device shares the host's memory, mapping makes no copy.
   cl_event event = nullptr;
   void* bytes = checked(step, OPENCL(clEnqueueMapBuffer), device_.queue, handle(), CL_TRUE,
-                        CL_MAP_READ, 0, argument_.readBack, 0, nullptr, &event);
+                        CL_MAP_READ, 0, size, 0, nullptr, &event);
   Owned<cl_event> owner(event);
-  use({static_cast<std::byte*>(bytes), size_t(argument_.readBack)});
+  use({static_cast<std::byte*>(bytes), size_t(size)});
   timed(step, OPENCL(clEnqueueUnmapMemObject), device_.queue, handle(), bytes);
   return elapsedNs(event);
 }

@@ -61,7 +61,8 @@ Timing timingOf(const LaunchTimes& times) {
           .uploadNs = times.uploadNs,
           .uploadBytes = times.uploadBytes,
           .downloadNs = times.downloadNs,
-          .downloadBytes = times.downloadBytes};
+          .downloadBytes = times.downloadBytes,
+          .contendedNs = samples.median() - Samples(times.undisturbedNs).median()};
 }
 
 } // namespace
@@ -115,11 +116,17 @@ void Plan::describe(PlanResult& result) const {
 
 void runPlan(Plan& plan, RunResult& result) {
   plan.describe(result);
-  Launched launched = plan.session.launch(plan.call(plan.repetition()));
+  KernelCall call = plan.call(plan.repetition());
+  for (BoundArgument& argument : call.arguments)
+    argument.digest = argument.readBack > 0 && argument.size <= 64 << 20;
+  Launched launched = plan.session.launch(call);
   result.time = timingOf(launched);
   result.printed = launched.printed;
   result.outputs =
       plan.outputs->deliver(plan.arguments, std::move(launched.outputs), result.findings);
+  for (Output& output : result.outputs)
+    if (launched.digests.contains(output.name))
+      output.digest = launched.digests[output.name];
   if (launched.cold)
     result.caveats.emplace_back("The first launch spent the whole budget, so it is the only one "
                                 "timed, with no warm-up. --repeat or --budget gives more.");

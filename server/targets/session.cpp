@@ -81,13 +81,27 @@ ProgramText::ProgramText(std::string text, const CompileOptions& options) : text
   hash = hashOf(hashOf(this->text) + this->options);
 }
 
-Session::Session(const Context& context, const Placement& placement)
-    : context_(context), placement_(placement) {
+Session::Session(const Context& context, const Placement& placement, AgentKind kind)
+    : context_(context), placement_(placement), kind_(kind) {
   if (placement.timeout && *placement.timeout <= 0)
     fail(Blame::input, "read the launch", "the timeout is not above zero", "Give it in seconds.");
   context.progress("opening the device");
-  agent_ = context.get<Agents>().lease(context, placement.target);
+  agent_ = obtainAgent();
   device_ = chooseDevice(agent_->inventory, placement.device);
+}
+
+Pool<Agent>::Lease Session::obtainAgent() const {
+  if (kind_ == AgentKind::warm)
+    return context_.get<Agents>().lease(context_, placement_.target);
+  return {startAgent(context_, placement_.target.value_or("local")).release(),
+          std::default_delete<Agent>()};
+}
+
+void Session::restart() {
+  if (agent_)
+    agent_->abandon();
+  agent_.reset();
+  agent_ = obtainAgent();
 }
 
 std::string Session::deviceKey() const {
@@ -101,10 +115,8 @@ std::string Session::nameOnAgent(const ProgramText& program) const {
 auto Session::retryingOnFreshAgent(const auto& work) {
   for (;;) {
     // An earlier step of this request may have lost its agent, and carried on.
-    if (!agent_->usable()) {
-      agent_.reset();
-      agent_ = context_.get<Agents>().lease(context_, placement_.target);
-    }
+    if (!agent_ || !agent_->usable())
+      restart();
     bool suspect = agent_->hasLaunched;
     try {
       return work();
@@ -156,7 +168,7 @@ Launched Session::launchOnce(const KernelCall& call) {
   }
   request.forget = agent_->data.trim();
 
-  double timeout = placement_.timeout.value_or(60);
+  double timeout = call.timeoutSeconds.value_or(placement_.timeout.value_or(60));
   bool inKernel = false;
   Launched launched{.outputs = std::vector<Bytes>(call.arguments.size())};
   auto sendData = [&](Channel& channel) {
@@ -180,7 +192,9 @@ Launched Session::launchOnce(const KernelCall& call) {
     }
   };
 
-  DeviceTurns::Turn turn(context_, deviceKey());
+  std::optional<DeviceTurns::Turn> turn;
+  if (call.timed)
+    turn.emplace(context_, deviceKey());
   agent_->hasLaunched = true;
   try {
     static_cast<LaunchTimes&>(launched) = agent_->call(
@@ -195,7 +209,7 @@ Launched Session::launchOnce(const KernelCall& call) {
       agent_->abandon();
     throw;
   }
-  launched.shared = turn.shared();
+  launched.shared = turn && turn->shared();
   return launched;
 }
 

@@ -25,6 +25,10 @@ struct KernelCall : Geometry {
   std::string kernel;
   std::vector<BoundArgument> arguments;
   Repetition repetition;
+  /// In place of the placement's.
+  std::optional<double> timeoutSeconds;
+  /// Whether its times matter, so that it should wait until no other request has the device.
+  bool timed = true;
 };
 
 struct Launched : LaunchTimes {
@@ -37,7 +41,10 @@ struct Launched : LaunchTimes {
 /// One request's use of one device, through an agent that it has to itself.
 class Session {
 public:
-  Session(const Context& context, const Placement& placement);
+  /// An `extra` agent is started for this session and ends with it. So a request that needs many
+  /// neither waits for the few warm ones nor keeps them from other requests.
+  enum class AgentKind { warm, extra };
+  Session(const Context& context, const Placement& placement, AgentKind kind = AgentKind::warm);
 
   const Context& context() const { return context_; }
   const Device& device() const { return device_; }
@@ -51,8 +58,11 @@ public:
   std::string binary(const ProgramText& program);
   /// Builds the program if need be. The placement's time-out bounds each launch.
   Launched launch(const KernelCall& call);
+  /// Replaces the agent, after a kernel that may have damaged it. Fails if the target is gone.
+  void restart();
 
 private:
+  Pool<Agent>::Lease obtainAgent() const;
   Launched launchOnce(const KernelCall& call);
   std::string nameOnAgent(const ProgramText& program) const;
   /// Replaces an agent that an earlier kernel may have damaged, so that a crash is blamed rightly.
@@ -60,6 +70,7 @@ private:
 
   const Context& context_;
   Placement placement_;
+  AgentKind kind_;
   Pool<Agent>::Lease agent_;
   Device device_;
 };
