@@ -20,6 +20,8 @@ struct Variant {
   /// Zero unless measured.
   uint64_t medianNs = 0;
   uint32_t launches = 0;
+  /// How long into its search it had been tried.
+  uint64_t triedAtNs = 0;
   /// Whether it was timed again at the end, taking turns with the others that were close.
   bool finalist = false;
   /// Whether it could not be told from the best. The best itself is not marked.
@@ -27,8 +29,8 @@ struct Variant {
   /// Why it was not measured.
   std::optional<std::string> reason;
 };
-CLSCOPE_FIELDS(Variant, defines, global, local, position, status, medianNs, launches, finalist,
-               tied, reason)
+CLSCOPE_FIELDS(Variant, defines, global, local, position, status, medianNs, launches, triedAtNs,
+               finalist, tied, reason)
 
 /// A swept macro, or local_x, local_y or local_z.
 struct TuningAxis {

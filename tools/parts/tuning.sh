@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+
+apt_needs bench clpeak
