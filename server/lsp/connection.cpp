@@ -65,7 +65,12 @@ private:
 } // namespace
 
 void Connection::onRequest(const std::string& method, RequestHandler handler) {
-  requestHandlers_[method] = std::move(handler);
+  onOrderedRequest(method, [handler = std::move(handler)] { return handler; });
+}
+
+void Connection::onOrderedRequest(const std::string& method,
+                                  std::function<RequestHandler()> prepare) {
+  requestHandlers_[method] = std::move(prepare);
 }
 
 void Connection::onNotification(const std::string& method, NotificationHandler handler) {
@@ -76,6 +81,10 @@ void Connection::notify(const std::string& method, Json params) {
   Json message{{"method", method}};
   message["params"] = std::move(params);
   send(std::move(message));
+}
+
+void Connection::prompt(const std::string& method) {
+  send({{"id", fmt::format("clscope-{}", ++prompts_)}, {"method", method}});
 }
 
 int Connection::run() {
@@ -126,7 +135,7 @@ void Connection::dispatch(Json message) {
 void Connection::startRequest(const Json& id, const std::string& method, Json params) {
   auto found = requestHandlers_.find(method);
   if (stage_ == Stage::uninitialized && method == "initialize") {
-    Json outcome = answer(found->second, params, {});
+    Json outcome = answer(found->second(), params, {});
     if (outcome.contains("result"))
       stage_ = Stage::serving;
     reply(id, outcome);
@@ -150,7 +159,7 @@ void Connection::startRequest(const Json& id, const std::string& method, Json pa
                       "Wait for replies before sending more."));
   } else {
     auto entry = running_.emplace(id, std::stop_source());
-    std::thread([this, entry, &handler = found->second, params = std::move(params)]() mutable {
+    std::thread([this, entry, handler = found->second(), params = std::move(params)]() mutable {
       reply(entry->first, answer(handler, params, entry->second.get_token()));
       std::lock_guard lock(mutex_);
       running_.erase(entry);
@@ -188,6 +197,8 @@ void Connection::cancel(const Json& id) {
 }
 
 void Connection::cancelAllAndWait() {
+  if (onEnd)
+    onEnd();
   std::unique_lock lock(mutex_);
   for (auto& [id, source] : running_)
     source.request_stop();

@@ -4,6 +4,7 @@
 #include "protocol/failure.h"
 #include "server/commands/context.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <map>
 
@@ -22,10 +23,18 @@ public:
 
   /// Handlers are added before run(). That of "initialize" runs on the reading thread.
   void onRequest(const std::string& method, RequestHandler handler);
+  /// `prepare` runs on the reading thread, so it sees the documents as the client did when it
+  /// asked. It gives the handler for this one request.
+  void onOrderedRequest(const std::string& method, std::function<RequestHandler()> prepare);
   void onNotification(const std::string& method, NotificationHandler handler);
+
+  /// Called when the client is done, before waiting for the requests that still run.
+  std::function<void()> onEnd;
 
   /// Thread-safe.
   void notify(const std::string& method, Json params);
+  /// Sends a request with no parameters, and ignores the reply. Thread-safe.
+  void prompt(const std::string& method);
 
   /// Serves until "exit" or the end of the input, cancels what still runs, and returns the exit
   /// status that LSP asks for.
@@ -44,10 +53,11 @@ private:
 
   Channel channel_;
   Services& services_;
-  std::map<std::string, RequestHandler> requestHandlers_;
+  std::map<std::string, std::function<RequestHandler()>> requestHandlers_;
   std::map<std::string, NotificationHandler> notificationHandlers_;
   Stage stage_ = Stage::uninitialized;
   int exitStatus_ = 1;
+  std::atomic<int> prompts_ = 0;
 
   std::mutex mutex_;
   std::condition_variable finished_;

@@ -18,7 +18,9 @@ bool matches(const std::string& glob, const std::string& path) {
   if (glob.starts_with("./"))
     return matches("/" + glob.substr(2), path);
   if (glob.find('/') == glob.npos)
-    return ::fnmatch(glob.c_str(), path.substr(path.rfind('/') + 1).c_str(), 0) == 0;
+    return matches("**/" + glob, path);
+  if (glob.ends_with('/'))
+    return matches(glob + "*", path);
   // `**` stands for any number of folders, so try each number that the path has room for.
   size_t wild = glob.find("**");
   if (wild == glob.npos)
