@@ -1,6 +1,7 @@
 #include "server/trace/project_options.h"
 
 #include "protocol/codec.h"
+#include "server/trace/folder.h"
 #include "server/workspace/config.h"
 #include "server/workspace/files.h"
 #include "server/workspace/options.h"
@@ -23,7 +24,8 @@ std::map<std::string, std::string> kernelFilesIn(const fs::path& project) {
                                               fs::directory_options::skip_permission_denied, error);
        entry != fs::end(entry); entry.increment(error)) {
     std::string name = entry->path().filename();
-    if (name.starts_with('.') || fs::exists(entry->path() / configName, error))
+    if (name.starts_with('.') || isLog(entry->path()) ||
+        fs::exists(entry->path() / configName, error))
       entry.disable_recursion_pending();
     else if ((name.ends_with(".cl") || name.ends_with(".clcpp") || name.ends_with(".opencl")) &&
              entry->is_regular_file(error) && entry->file_size(error) < 16 << 20)
@@ -32,17 +34,13 @@ std::map<std::string, std::string> kernelFilesIn(const fs::path& project) {
   return files;
 }
 
-/// The files that the host made the source of, in their order there.
-std::vector<std::string> partsOf(const std::string& source,
-                                 const std::map<std::string, std::string>& files) {
-  std::map<size_t, std::string> byPlace;
+/// The files that the host made the source of, by their place there. Copies share a place.
+std::map<size_t, std::vector<std::string>>
+partsOf(const std::string& source, const std::map<std::string, std::string>& files) {
+  std::map<size_t, std::vector<std::string>> parts;
   for (const auto& [path, text] : files)
     if (size_t place = source.find(text); !text.empty() && place != source.npos)
-      byPlace[place] = path;
-  std::vector<std::string> parts;
-  parts.reserve(byPlace.size());
-  for (const auto& [place, path] : byPlace)
-    parts.push_back(path);
+      parts[place].push_back(path);
   return parts;
 }
 
@@ -83,11 +81,12 @@ std::vector<std::string> saveOptions(const Log& log, const std::string& path) {
       auto parts = partsOf(readText(*build.source), files);
       if (parts.empty() && std::ranges::count(unplaced, options) == 0)
         unplaced.push_back(options);
-      for (const std::string& part : parts) {
-        if (byGlob.try_emplace("./" + part, options).first->second != options)
-          problems.push_back(
-              fmt::format("{} was built in more than one way. Not saved: {}", part, build.options));
-        options.preludes.push_back(part);
+      for (const auto& [place, copies] : parts) {
+        for (const std::string& part : copies)
+          if (byGlob.try_emplace("./" + part, options).first->second != options)
+            problems.push_back(fmt::format("{} was built in more than one way. Not saved: {}", part,
+                                           build.options));
+        options.preludes.push_back(copies[0]);
       }
     } catch (const Error& error) {
       problems.push_back(fmt::format("Not saved, as {}: {}", error.failure.cause, build.options));

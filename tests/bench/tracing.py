@@ -2,11 +2,12 @@
 
 import json
 import os
-import statistics
 import subprocess
 import tempfile
 import time
 from pathlib import Path
+
+import numpy as np
 
 from bench import row
 from support import CLSCOPE
@@ -17,26 +18,30 @@ from support.tracing import build_host, spans_of
 PEER_NS = {"calls": 1200, "launches": 3300}
 
 
-def overhead(host, log, scenario, count, limit):
+def overhead(host, log, scenario, count, limit, device="pthread"):
+    environment = os.environ | {"POCL_DEVICES": device}
     tracing = [CLSCOPE, "trace", "--json", "--log", log]
     commands = {
         "plain": [],
         "layer": [*tracing, "--"],
         "preload": [*tracing, "--hook=preload", "--"],
     }
-    means = {name: [] for name in commands}
+    samples = {name: [] for name in commands}
     for _ in range(9):
         for name, prefix in commands.items():
-            done = subprocess.run([*prefix, host, scenario, str(count)], capture_output=True)
-            batches = done.stderr if prefix else done.stdout
-            means[name].append(statistics.mean(map(float, batches.split())))
-    plain = statistics.median(means.pop("plain"))
-    for name, samples in means.items():
-        added = statistics.median(samples) - plain
-        figures = f"{added:.0f} ns on top of {plain:.0f} ns (the peer adds {PEER_NS[scenario]})"
-        row(
-            f"added to each of {count:,} {scenario}, {name}", figures, f"{limit} ns", added <= limit
-        )
+            done = subprocess.run(
+                [*prefix, host, scenario, str(count)], capture_output=True, env=environment
+            )
+            batches = np.array((done.stderr if prefix else done.stdout).split(), float)
+            # The median leaves out other programs' turns; the mean keeps the tracer's rare costs.
+            samples[name].append([np.median(batches[0::2]), np.mean(batches[1::2])])
+    plain = np.median(samples.pop("plain"), axis=0)
+    peer = PEER_NS[scenario]
+    print(f"  {scenario} on PoCL's {device}: {plain[0]:.0f} ns untraced; the peer adds {peer} ns")
+    for name, traced in samples.items():
+        added = np.median(traced, axis=0) - plain
+        figures = f"{added[0]:.0f} ns elapsed, {added[1]:.0f} ns of processor time"
+        row(f"added to each, as {name}", figures, f"{limit} ns", max(added) <= limit)
 
 
 def measured(*command):
@@ -69,7 +74,9 @@ def at_scale(host, log, scenario, count):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         host, log = build_host(Path(folder) / "host"), Path(folder) / "log"
-        overhead(host, log, "calls", 1_000_000, 120)
-        overhead(host, log, "launches", 50_000, 1000)
+        overhead(host, log, "calls", 500_000, 120)
+        overhead(host, log, "launches", 20_000, 1000)
+        # This device runs a kernel on the caller's thread, so no scheduling blurs the difference.
+        overhead(host, log, "launches", 20_000, 1000, device="basic")
         at_scale(host, log, "calls", 10_000_000)
         at_scale(host, log, "launches", 1_000_000)

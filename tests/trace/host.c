@@ -176,24 +176,26 @@ static void hang(void) {
   clFinish(work.queue);
 }
 
-static double seconds(void) {
+static double seconds(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
-// Prints the nanoseconds per call or per launch, in each batch of a thousand.
+// For each batch of a thousand, prints the nanoseconds per call or launch: those that passed, and
+// those that all threads spent on a processor.
 static void measure(int launches) {
   Work work = prepare(0);
   launch(work, 1, NULL, NULL);
   clFinish(work.queue);
   for (long done = 0; done < count; done += 1000) {
-    double before = seconds();
+    double spent = seconds(CLOCK_PROCESS_CPUTIME_ID), before = seconds(CLOCK_MONOTONIC);
     for (int i = 0; i < 1000; ++i)
       launches ? launch(work, 1, NULL, NULL) : (void)clSetKernelArg(work.kernel, 1, sizeof i, &i);
     if (launches)
       clFinish(work.queue);
-    printf("%.1f\n", (seconds() - before) * 1e6);
+    double passed = seconds(CLOCK_MONOTONIC) - before;
+    printf("%.1f %.1f\n", passed * 1e6, (seconds(CLOCK_PROCESS_CPUTIME_ID) - spent) * 1e6);
   }
 }
 

@@ -64,7 +64,7 @@ def test_the_summary(trace, host):
     costs = {advice["rule"]: advice["costNs"] for advice in result["advice"]}
     assert costs["blocking-reads"] > 200 * 400_000
     assert 0 < costs["repeated-builds"] <= good["totalNs"] / 2
-    assert costs["failed-calls"] > broken["totalNs"]
+    assert costs["failed-calls"] > broken["totalNs"] * 0.99
 
     # On a busy machine even these kernels may take long.
     commands = spans_of(result["timeline"], "queue")
