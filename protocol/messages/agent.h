@@ -111,12 +111,14 @@ struct LaunchTimes {
   uint64_t downloadBytes = 0;
   /// Wall time that the first launch took beyond its execution: some drivers compile there.
   uint64_t firstLaunchDelayNs = 0;
+  /// By argument: its part of `uploadNs`.
+  std::vector<uint64_t> fillNs;
   std::string printed;
   /// By argument name.
   std::map<std::string, std::string> digests;
 };
 CLSCOPE_FIELDS(LaunchTimes, queuedNs, submittedNs, executedNs, undisturbedNs, cold, uploadNs,
-               uploadBytes, downloadNs, downloadBytes, firstLaunchDelayNs, printed, digests)
+               uploadBytes, downloadNs, downloadBytes, firstLaunchDelayNs, fillNs, printed, digests)
 
 struct Geometry {
   std::vector<uint64_t> global;

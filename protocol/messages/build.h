@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/messages/devices.h"
+#include "protocol/messages/kernel.h"
 
 namespace clscope {
 
@@ -29,8 +30,10 @@ CLSCOPE_FIELDS(BuiltProgram, file, succeeded, log, buildNs, reused, kernels)
 struct BuildResult : CommandResult {
   Device device;
   std::vector<BuiltProgram> programs;
+  /// Of the kernels in all of them.
+  std::vector<Signature> signatures;
 };
-CLSCOPE_FIELDS_WITH_BASE(BuildResult, CommandResult, device, programs)
+CLSCOPE_FIELDS_WITH_BASE(BuildResult, CommandResult, device, programs, signatures)
 
 struct BuildRequest : CompileOptions, Placement {
   static constexpr auto method = "opencl/build";

@@ -1,22 +1,10 @@
 #pragma once
 
+#include "protocol/messages/roofline.h"
 #include "protocol/messages/run.h"
+#include "protocol/messages/work.h"
 
 namespace clscope {
-
-CLSCOPE_ENUM(Space, global, local, constant, private_, image)
-
-/// Counted over all work-items, as the source asks for it. Caches may serve some of the bytes.
-struct Work {
-  uint64_t integerOperations = 0;
-  uint64_t floatOperations = 0;
-  /// Calls of sin, exp, sqrt and their like.
-  uint64_t specialOperations = 0;
-  /// By address space.
-  std::map<std::string, uint64_t> bytesRead;
-  std::map<std::string, uint64_t> bytesWritten;
-};
-CLSCOPE_FIELDS(Work, integerOperations, floatOperations, specialOperations, bytesRead, bytesWritten)
 
 struct LineProfile : Work {
   std::string file;
@@ -24,8 +12,9 @@ struct LineProfile : Work {
   uint64_t executions = 0;
   /// Its part of the kernel's cost, from 0 to 1. Modelled from the counts.
   double share = 0;
+  std::string text;
 };
-CLSCOPE_FIELDS_WITH_BASE(LineProfile, Work, file, line, executions, share)
+CLSCOPE_FIELDS_WITH_BASE(LineProfile, Work, file, line, executions, share, text)
 
 struct LoopProfile : Location {
   uint64_t entries = 0;
@@ -148,10 +137,11 @@ struct ProfileResult : RunResult {
   LatencyView latency;
   /// The counting kernel's device time, to set beside `time.medianNs`.
   uint64_t countingNs = 0;
+  std::optional<Roofline> roofline;
 };
 CLSCOPE_FIELDS_WITH_BASE(ProfileResult, RunResult, verdict, totals, lines, loops, branches,
                          accesses, sampling, executionUnits, ticksPerThread, threadsPerTime,
-                         latency, countingNs)
+                         latency, countingNs, roofline)
 
 struct ProfileRequest : Launch {
   static constexpr auto method = "opencl/profile";

@@ -25,11 +25,13 @@ struct SanitizeRequest : Launch {
   using Result = SanitizeResult;
   std::optional<bool> nan;
   std::optional<bool> boundsOnly;
+  std::optional<uint64_t> shadowLimit;
 
   static constexpr FieldHelp help[] = {
-      {"nan", "Also find the first line that produces a NaN or an infinity."},
-      {"boundsOnly", "Skip the checks that need shadow memory."}};
+      {"nan", "Also find the lines that make a NaN or an infinity from finite values."},
+      {"boundsOnly", "Skip the checks that need shadow memory."},
+      {"shadowLimit", "The most bytes of shadow memory to use. Less takes more passes."}};
 };
-CLSCOPE_FIELDS_WITH_BASE(SanitizeRequest, Launch, nan, boundsOnly)
+CLSCOPE_FIELDS_WITH_BASE(SanitizeRequest, Launch, nan, boundsOnly, shadowLimit)
 
 } // namespace clscope

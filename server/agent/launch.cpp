@@ -54,6 +54,7 @@ public:
         memory_(request.arguments.size()) {}
 
   LaunchTimes run() {
+    times_.fillNs.resize(memory_.size());
     for (size_t i = 0; i < memory_.size(); ++i)
       setArgument(i);
     takePrinted();
@@ -98,7 +99,7 @@ private:
     cl_mem handle = memory_[index].emplace(device_, argument, parent).handle();
     set(sizeof handle, &handle);
     if (!parent) {
-      times_.uploadNs += memory_[index]->fill(inputs_[index]);
+      times_.uploadNs += times_.fillNs[index] = memory_[index]->fill(inputs_[index]);
       times_.uploadBytes += argument.size;
     }
     if (!argument.restore)

@@ -50,6 +50,11 @@ void printComparison(const std::string& name, const Comparison& comparison, Term
     terminal.table("lrr", {"", "actual", "expected"}, rows);
 }
 
+void printRun(const RunResult& result, Terminal& terminal) {
+  printPlan(result, terminal);
+  printMeasurements(result, terminal);
+}
+
 const AddSubcommand run({"run", "Run a kernel, time it and check its outputs",
                          "clscope run saxpy.cl --global 4096 --arg a=2.5 --arg x=4096:random "
                          "--arg y=@y.npy --save y=out.npy",
@@ -86,8 +91,7 @@ void printOutputs(const std::vector<Output>& outputs, Terminal& terminal) {
   }
 }
 
-void printRun(const RunResult& result, Terminal& terminal) {
-  printPlan(result, terminal);
+void printMeasurements(const RunResult& result, Terminal& terminal) {
   if (!result.printed.empty())
     terminal.line("\n" + result.printed);
   printTiming(result.time, terminal);

@@ -8,6 +8,7 @@ namespace clscope {
 /// The kernel, the device, the sizes, and what was assumed.
 void printPlan(const PlanResult& result, Terminal& terminal);
 void printOutputs(const std::vector<Output>& outputs, Terminal& terminal);
-void printRun(const RunResult& result, Terminal& terminal);
+/// What the kernel printed, its time and its outputs.
+void printMeasurements(const RunResult& result, Terminal& terminal);
 
 } // namespace clscope

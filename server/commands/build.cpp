@@ -31,6 +31,7 @@ BuildResult build(const Context& context, const BuildRequest& request) {
         result.programs.emplace_back(session.build(*program->text, request.timeout));
     built.file = launch.source;
     result.device = session.device();
+    std::ranges::copy(program->source.kernels, std::back_inserter(result.signatures));
     for (Finding& finding : findingsOfBuild(built, program->source))
       if (std::ranges::find(result.findings, finding) == result.findings.end())
         result.findings.push_back(std::move(finding));

@@ -16,7 +16,7 @@ std::string identityOf(const std::string& path) {
   ::stat(path.c_str(), &info);
   // A file this young could be written again within the same tick of the file system's clock.
   bool settled = std::time(nullptr) - info.st_ctim.tv_sec > 2;
-  if (!settled && info.st_size < 64 << 20)
+  if (info.st_size < 64 << 20)
     return hashOf(mapFile(path).text());
   return fmt::format("{} {} {} {}.{} {}", info.st_dev, info.st_ino, info.st_size,
                      info.st_ctim.tv_sec, info.st_ctim.tv_nsec,

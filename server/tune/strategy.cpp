@@ -89,7 +89,8 @@ std::optional<Strategy::Choice> Strategy::choose() {
       candidates.push_back(variant);
   for (const auto& [variant, time] : times_)
     ranked.push_back(variant);
-  std::ranges::sort(ranked, {}, [&](size_t variant) { return std::pair(times_[variant], variant); });
+  std::ranges::sort(ranked, {},
+                    [&](size_t variant) { return std::pair(times_[variant], variant); });
   if (ranked.size() < fewestFitted || !std::isfinite(times_[ranked[0]]))
     return Choice{candidates[0], false};
 

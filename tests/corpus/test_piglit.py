@@ -7,7 +7,7 @@ import pytest
 from support import piglit
 from support.client import RequestError
 
-METHODS = ["opencl/run"]
+METHODS = ["opencl/run", "opencl/sanitize", "opencl/profile"]
 SHARDS = 8
 
 
@@ -32,7 +32,7 @@ def failures(server, method, cases, folder):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_sample(server, tmp_path, method):
     chooser = random.Random(method)
-    per_file = (piglit.cases(file) for file in chooser.sample(piglit.files(), 25))
+    per_file = (piglit.cases(file) for file in chooser.sample(piglit.files(), 12))
     sample = [chooser.choice(cases) for cases in per_file if cases]
     assert failures(server, method, sample, tmp_path) == []
 

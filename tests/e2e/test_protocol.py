@@ -15,7 +15,15 @@ kernel void wild(global int* out) { out[1L << 44] = 1; }
 @pytest.fixture
 def launch(write):
     source = write("k.cl", KERNELS)
-    return lambda kernel, **more: {"source": source, "kernel": kernel, "global": [1]} | more
+    return (
+        lambda kernel, **more: {
+            "source": source,
+            "kernel": kernel,
+            "global": [1],
+            "args": {"out": 1},
+        }
+        | more
+    )
 
 
 def works(server, launch):

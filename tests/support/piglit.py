@@ -123,7 +123,8 @@ class Case:
         ):
             if key in self.settings and self.settings[key].lower() != "null":
                 launch[field] = [int(size, 0) for size in self.settings[key].split()[:dimensions]]
-        parameters = server.request("opencl/plan", launch)["definition"]["parameters"]
+        built = server.request("opencl/build", {key: launch[key] for key in ("source", "options")})
+        parameters = {s["name"]: s["parameters"] for s in built["signatures"]}[launch["kernel"]]
         launch |= {"args": {}, "save": {}}
         for argument in self.outputs + self.inputs:
             parameter = parameters[argument.index]

@@ -4,7 +4,7 @@ apt_needs test python3-venv python3-numpy python3-pil python3-jsonschema
 pip_needs test pytest==8.3.5 pytest-xdist==3.6.1
 apt_needs lint shellcheck
 pip_needs lint ruff==0.11.13
-apt_needs bench python3-pyopencl ocl-icd-opencl-dev
+apt_needs bench python3-pyopencl oclgrind
 
 test_e2e() {
   local selection=(-m 'not full')

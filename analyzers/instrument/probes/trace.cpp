@@ -1,0 +1,90 @@
+// In a sample of the work-groups, each work-item logs its branches, its addresses, and how long its
+// loads and barriers take. The rest run too, so that memory is as busy as ever.
+
+#include "analyzers/instrument/probes/probes.h"
+#include "protocol/clock_code.h"
+
+namespace clscope::instrument {
+namespace {
+
+// The layout is TraceEvent's. Loads are asynchronous, so one is timed up to a store of its value.
+constexpr auto code = R"(
+_CS_INLINE bool _cs_logs(__private _cs_State* _cs) { return _cs->logged < _CS_EVENTS; }
+_CS_INLINE volatile __global uint* _cs_strip(__private _cs_State* _cs) {
+  return _cs->events + 3 * _CS_EVENTS * (_cs_group() / _CS_TRACE_STRIDE * _CS_TRACES_PER_GROUP + _cs_rank());
+}
+_CS_INLINE void _cs_log(__private _cs_State* _cs, uint site, uint value, uint ticks) {
+  if (!_cs_logs(_cs)) return;
+  volatile __global uint* strip = _cs_strip(_cs);
+  volatile __global uint* event = strip + 3 * _cs->logged;
+  event[0] = site;
+  event[1] = value;
+  event[2] = ticks;
+  strip[0] = ++_cs->logged;
+}
+_CS_INLINE int _cs_branch(__private _cs_State* _cs, uint site, int taken) {
+  _cs_log(_cs, site, taken, 0);
+  return taken;
+}
+_CS_INLINE void _cs_startTrace(__private _cs_State* _cs) {
+  size_t group = _cs_group();
+  bool sampled = group % _CS_TRACE_STRIDE == _CS_TRACE_STRIDE / 2 && group / _CS_TRACE_STRIDE < _CS_TRACE_GROUPS &&
+                 _cs_rank() < _CS_TRACES_PER_GROUP;
+  _cs->logged = sampled ? 1 : _CS_EVENTS;
+  if (!sampled) return;
+  volatile __global uint* strip = _cs_strip(_cs);
+  uint cost = ~0u;
+  for (int i = 0; i < 4; ++i) {
+    uint start = _cs_ticks();
+    strip[1] = i;
+    cost = min(cost, _cs_ticks() - start);
+  }
+  strip[2] = cost;
+}
+)";
+
+constexpr auto timedLoad = R"(  if (_cs_logs(_cs)) {
+    volatile __global uint* sink = _cs_strip(_cs) + 1;
+    uint start = _cs_ticks();
+    *sink = *p;
+    _cs_log(_cs, site, (size_t)p, _cs_ticks() - start);
+  }
+)";
+
+} // namespace
+
+void addTraceProbe(Rewriter& rewriter) {
+  static_assert(sizeof(TraceEvent) == 12);
+  const GroupSample& sample = rewriter.request.traces;
+  rewriter.define("EVENTS", sample.size);
+  rewriter.define("TRACE_STRIDE", sample.groupStride);
+  rewriter.define("TRACE_GROUPS", sample.groups);
+  rewriter.define("TRACES_PER_GROUP", sample.perGroup);
+  rewriter.addHidden("__global uint*", "events");
+  rewriter.addState("uint", "logged");
+  rewriter.addState("uint", "arrival");
+  rewriter.addCode(clockCode(rewriter.request.clock));
+  rewriter.addCode(code);
+  rewriter.atStart(rewriter.kernel.entry, "_cs_startTrace(_cs);");
+
+  for (const Access& access : rewriter.accesses)
+    if (access.isMemory() && access.space != Space::private_ && access.form != Access::Form::copy)
+      rewriter.hookOf(access).body =
+          access.reads ? timedLoad : "  _cs_log(_cs, site, (size_t)p, 0);\n";
+  rewriter.attachHooks();
+  rewriter.kernel.forEach<Stmt>([&](const Stmt* node) {
+    auto site = rewriter.findSite(node);
+    if (!site)
+      return;
+    const Expr* expression = isa<Expr>(node) ? cast<Expr>(node) : conditionOf(node);
+    if (rewriter.result.sites[*site].kind != SiteKind::barrier && expression)
+      rewriter.wrap(expression, fmt::format("_cs_branch(_cs, {}, !!(", *site), "))");
+    else if (expression && expression->getType()->isVoidType())
+      rewriter.wrap(
+          expression, "(_cs->arrival = _cs_logs(_cs) ? _cs_ticks() : 0, ",
+          fmt::format(", _cs_log(_cs, {}, 0, _cs_logs(_cs) ? _cs_ticks() - _cs->arrival : 0))",
+                      *site));
+  });
+}
+
+} // namespace clscope::instrument

@@ -1,0 +1,166 @@
+#include "server/observe/views.h"
+
+#include <fmt/format.h>
+
+namespace clscope {
+namespace {
+
+/// Something that wastes part of the kernel's time.
+struct Problem {
+  /// That part, from 0 to 1, by the model behind the lines' shares.
+  double waste;
+  std::optional<Location> where;
+  std::string what, advice;
+};
+
+bool isOn(const LineProfile& line, const Location& where) {
+  return line.line == where.line && line.file == where.file;
+}
+
+double shareAt(const ProfileResult& result, const Location& where) {
+  auto line =
+      std::ranges::find_if(result.lines, [&](const LineProfile& l) { return isOn(l, where); });
+  return line == result.lines.end() ? 0 : line->share;
+}
+
+void addAccessProblems(const ProfileResult& result, std::vector<Problem>& problems) {
+  for (const AccessProfile& access : result.accesses) {
+    if (!access.transactions || access.space == Space::constant ||
+        *access.transactions < 1.9 * *access.idealTransactions)
+      continue;
+    double waste = shareAt(result, access) * (1 - *access.idealTransactions / *access.transactions);
+    if (access.space == Space::local)
+      problems.push_back(
+          {waste, access,
+           fmt::format(
+               "bank conflicts: {} takes {:.1f} passes for each warp, where {:.1f} would do",
+               access.text, *access.transactions, *access.idealTransactions),
+           fmt::format(
+               "Pad the rows of the array in {}, so that a warp's lanes fall in different banks.",
+               access.text)});
+    else
+      problems.push_back({waste, access,
+                          fmt::format("scattered access: {} takes {:.1f} transactions for each "
+                                      "warp, where {:.1f} would do",
+                                      access.text, *access.transactions, *access.idealTransactions),
+                          fmt::format("Make neighbouring work-items touch neighbouring addresses "
+                                      "in {}, or go through a tile in local memory.",
+                                      access.text)});
+  }
+}
+
+void addBranchProblems(const ProfileResult& result, std::vector<Problem>& problems) {
+  uint64_t busiest = 1;
+  for (const LineProfile& line : result.lines)
+    busiest = std::max(busiest, line.executions);
+  for (const BranchProfile& branch : result.branches) {
+    if (branch.warpSplits * 4 <= branch.warpVisits)
+      continue;
+    double split = double(branch.warpSplits) / double(branch.warpVisits);
+    problems.push_back({0.3 * split * double(branch.executions) / double(busiest), branch,
+                        fmt::format("divergence: {} splits {:.0f}% of the warps that reach it",
+                                    branch.text, split * 100),
+                        fmt::format("Arrange the data so that neighbouring work-items agree on {}.",
+                                    branch.text)});
+  }
+}
+
+void addLaunchProblems(const ProfileResult& result, std::vector<Problem>& problems) {
+  const ExecutionUnitsView& view = result.executionUnits;
+  double busy = 0;
+  for (const UnitLoad& unit : view.units)
+    busy += unit.busy / view.span / double(view.units.size());
+  uint64_t groups = result.sampling.groups, units = result.device.computeUnits;
+  if (groups < units) {
+    problems.push_back(
+        {1 - double(groups) / double(units),
+         {},
+         fmt::format("too little work: {} work-group(s) for {} compute units", groups, units),
+         "Launch more work-groups, or smaller ones."});
+    return;
+  }
+  // Other programs also take a CPU's cores away, so only a long group proves an imbalance.
+  const auto& durations = result.ticksPerThread.durations;
+  if (busy < 0.6 && durations.back().from > view.span / 2 && groups >= 2 * units)
+    problems.push_back(
+        {1 - busy,
+         {},
+         fmt::format("a long tail: a few threads run on while the compute units idle for {:.0f}% "
+                     "of the time",
+                     100 - busy * 100),
+         "Spread the work more evenly between work-groups, or start the long ones first."});
+  uint64_t groupSize = productOf(result.launch.local), warp = result.sampling.warpSize;
+  if (result.device.type == DeviceType::gpu && groupSize % warp != 0)
+    problems.push_back(
+        {1 - double(groupSize) / double((groupSize / warp + 1) * warp),
+         {},
+         fmt::format("idle lanes: work-groups of {} do not fill warps of {}", groupSize, warp),
+         fmt::format("Make the work-group size a multiple of {}.", warp)});
+}
+
+std::string workAt(const LineProfile& line) {
+  std::vector<std::string> parts;
+  auto each = [&](uint64_t total) {
+    return double(total) / double(std::max<uint64_t>(line.executions, 1));
+  };
+  if (uint64_t operations = line.floatOperations + line.integerOperations)
+    parts.push_back(fmt::format("{:.3g} operation(s)", each(operations)));
+  if (line.specialOperations)
+    parts.push_back(fmt::format("{:.3g} special function(s)", each(line.specialOperations)));
+  auto bytes = line.bytesRead;
+  for (const auto& [space, count] : line.bytesWritten)
+    bytes[space] += count;
+  for (const auto& [space, count] : bytes)
+    parts.push_back(fmt::format("{:.3g} {} bytes", each(count), space));
+  return fmt::format("runs {} times{}{}", fmt::group_digits(line.executions),
+                     parts.empty() ? "" : ", each with ", fmt::join(parts, ", "));
+}
+
+} // namespace
+
+Verdict verdictOf(const ProfileResult& result) {
+  std::vector<Problem> problems;
+  addAccessProblems(result, problems);
+  addBranchProblems(result, problems);
+  addLaunchProblems(result, problems);
+  std::erase_if(problems, [](const Problem& problem) { return problem.waste < 0.03; });
+  std::ranges::sort(problems, std::greater(), &Problem::waste);
+
+  Verdict verdict;
+  if (!problems.empty() && problems[0].waste > 0.2)
+    verdict.limit = fmt::format("Limited by {}.", problems[0].what);
+  else
+    verdict.limit = result.roofline ? result.roofline->summary : "No one problem stands out.";
+  for (const Problem& problem : problems)
+    if (verdict.advice.size() < 3 && std::ranges::count(verdict.advice, problem.advice) == 0)
+      verdict.advice.push_back(problem.advice);
+  if (result.time.medianNs < 20'000)
+    verdict.advice.emplace_back(
+        "This launch is so short that starting it is much of its time. Profile a larger one.");
+  else if (result.roofline && result.roofline->bound == RooflineBound::memory)
+    verdict.advice.emplace_back("Move fewer bytes: reuse values from registers or local memory, "
+                                "use narrower types, or fuse kernels.");
+  else
+    verdict.advice.emplace_back(
+        "Do more for each work-item with vectors or several outputs, so that indexing and barriers "
+        "weigh less; clscope tune searches the sizes.");
+
+  std::vector<const LineProfile*> lines;
+  for (const LineProfile& line : result.lines)
+    if (line.share > 0)
+      lines.push_back(&line);
+  std::ranges::sort(lines, {},
+                    [](const LineProfile* line) { return std::pair(-line->share, line->line); });
+  lines.resize(std::min<size_t>(lines.size(), 3));
+  for (const LineProfile* line : lines) {
+    auto problem = std::ranges::find_if(
+        problems, [&](const Problem& p) { return p.where && isOn(*line, *p.where); });
+    verdict.lines.push_back(
+        {{line->file, line->line},
+         fmt::format("{:.0f}% of the cost; {}", line->share * 100,
+                     problem == problems.end() ? workAt(*line) : problem->what)});
+  }
+  return verdict;
+}
+
+} // namespace clscope

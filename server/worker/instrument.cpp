@@ -1,0 +1,8 @@
+#include "analyzers/instrument/instrument.h"
+#include "protocol/service.h"
+
+namespace clscope {
+
+static const Serves<InstrumentRequest> servesInstrument(instrumentKernel);
+
+} // namespace clscope
