@@ -36,7 +36,7 @@ void DeviceClock::add(const DeviceClock& other) {
 
 // A stretch whose only call was slow, such as the first launch, learns from its neighbours.
 void DeviceClock::settle() {
-  auto sweep = [](auto entry, auto end) {
+  auto sweep = [](auto entry, const auto& end) {
     for (auto previous = entry; entry != end; previous = entry++) {
       int64_t carried = previous->second.lower -
                         driftPerStretch * std::abs(int64_t(entry->first - previous->first));

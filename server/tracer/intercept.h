@@ -10,7 +10,8 @@
 
 namespace clscope::tracer {
 
-template <class T, class... Others> constexpr bool isAmong = (std::is_same_v<T, Others> || ...);
+template <class T, class... Others>
+constexpr bool isAmong = std::disjunction_v<std::is_same<T, Others>...>;
 
 template <class T>
 constexpr bool isCounted =
@@ -273,22 +274,13 @@ private:
   }
 
   static Value launch(const Arguments& args) {
+    using std::get;
     static constexpr size_t one = 1;
-    KernelLaunch launch = std::apply(
-        [](auto queue, auto kernel, auto first, auto second, auto third, auto... rest) {
-          if constexpr (F == clEnqueueTask)
-            return KernelLaunch{queue, kernel, 1, nullptr, &one, &one, first, second};
-          else
-            return KernelLaunch{queue,
-                                kernel,
-                                first,
-                                second,
-                                third,
-                                std::get<0>(std::tie(rest...)),
-                                std::get<1>(std::tie(rest...)),
-                                std::get<2>(std::tie(rest...))};
-        },
-        args);
+    KernelLaunch launch{get<0>(args),        get<1>(args),       1, nullptr, &one, &one,
+                        get<last - 2>(args), get<last - 1>(args)};
+    if constexpr (F == clEnqueueNDRangeKernel)
+      std::tie(launch.dimensions, launch.offset, launch.global, launch.local) =
+          std::tie(get<2>(args), get<3>(args), get<4>(args), get<5>(args));
     if (!launch.global || launch.dimensions > 3)
       launch.dimensions = 0;
     Kernel kernel = kernelOf(launch.kernel);

@@ -45,9 +45,9 @@ void* mapFile(const Descriptor& file, uint64_t offset, size_t size) {
 }
 
 [[gnu::constructor]] void markLoaded() {
-  if (!::getauxval(AT_SECURE) && (folder = ::getenv(logVariable))) {
+  if (const char* given = ::getenv(logVariable); given && !::getauxval(AT_SECURE)) {
     // Applications overwrite their environment to set their title.
-    folder = ::strdup(folder);
+    folder = ::strdup(given);
     openFile(loadedFile, O_WRONLY);
   }
 }

@@ -58,5 +58,8 @@ def test_results_and_counts_are_those_of_an_untraced_run(tmp_path, name, hook):
 
 
 @pytest.mark.parametrize("name, launch", [("clblast", "Xaxpy:20"), ("opencv", "bilateral")])
-def test_a_capture_replays(trace, replay, name, launch):
-    replay(trace("--capture", launch, "--", *APPLICATIONS[name], env=ENVIRONMENT)["captures"][0])
+def test_a_capture_replays_and_is_profiled_by_line(trace, replay, name, launch):
+    result = trace("--capture", launch, "--profile", "--", *APPLICATIONS[name], env=ENVIRONMENT)
+    source = replay(result["captures"][0])["source"]
+    lines = [line for line in result["profile"]["lines"] if line["executions"] > 0]
+    assert len(lines) > 3 and {line["file"] for line in lines} == {source}

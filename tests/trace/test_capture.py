@@ -55,6 +55,14 @@ def test_a_new_capture_leaves_an_edited_one_alone(trace, replay, host):
     assert edited.read_text() == "edited"
 
 
+def test_one_command_profiles_the_hottest_kernel(trace):
+    result = trace("--profile", *HOST, "values", "work")
+    (capture,) = result["captures"]
+    assert (capture["kernel"], capture["index"]) == ("work", 1)
+    assert max(line["executions"] for line in result["profile"]["lines"]) >= 64 * 2_000_000
+    assert result["findings"] == []
+
+
 CONCATENATING = """
 import pyopencl as cl
 context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
