@@ -222,17 +222,16 @@ cl_int getCommandQueueInfo(cl_command_queue queue, cl_command_queue_info what, s
     collect();
   if (auto list =
           what == CL_QUEUE_PROPERTIES_ARRAY ? fieldOf(queue, &Queue::askedFor) : std::nullopt) {
-    size_t needed = 0;
-    if (cl_int error = next.clGetCommandQueueInfo(queue, what, 0, nullptr, &needed))
-      return error;
-    needed = list->size() * sizeof(cl_queue_properties);
-    if (value && size < needed)
-      return CL_INVALID_VALUE;
-    if (value)
-      std::ranges::copy(*list, static_cast<cl_queue_properties*>(value));
-    if (sizeNeeded)
-      *sizeNeeded = needed;
-    return CL_SUCCESS;
+    // Drivers differ in what they give back, so ask about a queue that is made as the application
+    // asked.
+    cl_command_queue twin = next.clCreateCommandQueueWithProperties(
+        info<cl_context>(next.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT),
+        info<cl_device_id>(next.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE),
+        list->empty() ? nullptr : list->data(), nullptr);
+    cl_int error = next.clGetCommandQueueInfo(twin ? twin : queue, what, size, value, sizeNeeded);
+    if (twin)
+      next.clReleaseCommandQueue(twin);
+    return error;
   }
   cl_int error = next.clGetCommandQueueInfo(queue, what, size, value, sizeNeeded);
   if (!error && value && what == CL_QUEUE_PROPERTIES && fieldOf(queue, &Queue::hidesProfiling))
