@@ -1,4 +1,5 @@
 #include "server/commands/registry.h"
+#include "server/observe/sizing.h"
 #include "server/tune/crew.h"
 #include "server/tune/finals.h"
 #include "server/tune/json_edit.h"
@@ -137,7 +138,7 @@ TuneResult tune(const Context& context, const TuneRequest& request) {
   size_t home = onSurvivingTarget(crew, targets.size(), [&](size_t target) {
     Launch launch = space.referenceLaunch();
     launch.target = targets[target].target;
-    plan.emplace(quiet, launch);
+    makeAssumedLaunchSafe(plan.emplace(quiet, launch));
   });
   space.complete(*plan);
   // With one program there is little to do ahead, but a CPU's driver compiles for each size.
@@ -158,7 +159,7 @@ TuneResult tune(const Context& context, const TuneRequest& request) {
   context.progress("timing the fastest in turns");
   auto until =
       std::min(deadline, Clock::now() + std::max<Clock::duration>((Clock::now() - start) / 8,
-                                                                  std::chrono::milliseconds(500)));
+                                                                  std::chrono::seconds(1)));
   onSurvivingTarget(crew, targets.size(), [&](size_t target) {
     std::optional<Session> other;
     holdFinals(target == home ? plan->session : other.emplace(quiet, targets[target]), trials,

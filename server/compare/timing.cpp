@@ -37,7 +37,7 @@ double assumedVariance(const SavedResult& run) {
   return floor * floor + spread * spread + unseen * unseen + tick * tick;
 }
 
-/// The logarithm of how much other work on the machine may have lengthened the run.
+/// The logarithm of how much other work on the machine lengthened the run.
 double contentionOf(const SavedResult& run) {
   double share = double(run.time->contendedNs) / double(run.time->medianNs + 1);
   return -std::log(1 - std::min(share, 0.99));
@@ -47,7 +47,7 @@ LogTime logTimeOf(const std::vector<SavedResult>& runs, ComparedSide& side) {
   std::vector<double> logs, contentions;
   double assumed = 0, count = double(runs.size());
   for (const SavedResult& run : runs) {
-    logs.push_back(std::log(double(std::max<uint64_t>(run.time->medianNs, 1))));
+    logs.push_back(std::log(double(std::max<uint64_t>(run.time->medianNs, 1))) - contentionOf(run));
     contentions.push_back(contentionOf(run));
     assumed += assumedVariance(run) / count;
     std::ranges::copy(run.time->samplesNs, std::back_inserter(side.samplesNs));
@@ -73,11 +73,12 @@ void compareTimes(const SavedRuns& before, const SavedRuns& after, CompareResult
   double freedom =
       variance * variance /
       (a.variance * a.variance / a.degreesOfFreedom + b.variance * b.variance / b.degreesOfFreedom);
-  LogRatio gain{a.mean - b.mean, criticalValue(freedom) * std::sqrt(variance)};
-  // Either side might have been that much faster on a quiet machine.
-  result.speedUp = {std::exp(gain.centre), std::exp(gain.low() - a.contention),
-                    std::exp(gain.high() + b.contention)};
-  auto [ratio, low, high] = *result.speedUp;
+  // Taking out the waits errs by up to a tenth of them, but mostly alike where they are alike.
+  double waits = std::max(a.contention, b.contention);
+  double doubt =
+      std::max(std::min(std::abs(a.contention - b.contention) / 2, waits / 10), waits / 50);
+  LogRatio gain{a.mean - b.mean, criticalValue(freedom) * std::sqrt(variance + doubt * doubt)};
+  auto [ratio, low, high] = *(result.speedUp = gain.speedUp());
   result.change = low > 1    ? TimeChange::faster
                   : high < 1 ? TimeChange::slower
                              : TimeChange::indistinct;
@@ -93,10 +94,10 @@ void compareTimes(const SavedRuns& before, const SavedRuns& after, CompareResult
   result.basis = estimated ? "The interval is measured from the spread between runs."
                            : "The noise between runs is modelled from the spread within each. With "
                              "three or more runs on each side, in a folder, it is measured.";
-  if (std::max(a.contention, b.contention) > 0.1)
-    result.warnings.emplace_back(
-        "Other work on the machine kept the driver's threads waiting, which widens the interval.");
-  else if (result.change == TimeChange::indistinct && gain.reach > 0.15)
+  if (waits > 0.1)
+    result.warnings.emplace_back("Other work on the machine kept the driver's threads waiting. The "
+                                 "times here are modelled: they leave that waiting out.");
+  if (result.change == TimeChange::indistinct && gain.reach > 0.15)
     result.warnings.emplace_back("The runs are so noisy that a large change could be hidden. Use a "
                                  "quieter machine, or more runs.");
 }

@@ -131,7 +131,9 @@ void Crew::attempt(Session& session, Gate& gate, const Job& job, Attempt& attemp
   constexpr uint64_t briefNs = 20'000'000;
   if (first < briefNs || within(8)) {
     std::lock_guard alone(gate);
-    job.trials.time(session, call, first < briefNs ? 3 : 1, deadline, times = {});
+    job.trials.time(session, call,
+                    std::clamp<uint64_t>(briefNs / 2 / (first + 1), first < briefNs ? 3 : 1, 9),
+                    deadline, times = {});
     if (within(1.3))
       job.trials.time(session, call, std::clamp<uint64_t>(briefNs / (score() + 1), 2, 10), deadline,
                       times);

@@ -11,7 +11,7 @@ namespace clscope::tuning {
 namespace {
 
 constexpr size_t mostFinalists = 6;
-constexpr size_t fewestRounds = 5, mostRounds = 40;
+constexpr size_t fewestRounds = 6, mostRounds = 40;
 /// Closer than this is a tie, however sure the measurement.
 constexpr double negligible = 0.01;
 constexpr auto never = Clock::time_point::max();
@@ -91,7 +91,7 @@ void race(Session& session, Trials& trials, std::list<Finalist>& finalists,
     size_t dropped = finalists.remove_if([&](Finalist& finalist) {
       return finalist.racing && !survives(finalist.attempt.variant, [&] {
                uint64_t launches =
-                   std::clamp<uint64_t>(5'000'000 / (finalist.attempt.scoreNs + 1), 1, 9);
+                   std::clamp<uint64_t>(5'000'000 / (finalist.attempt.scoreNs + 1), 1, 5);
                const auto& all = finalist.times.undisturbedNs;
                size_t before = all.size();
                trials.time(session, finalist.call, launches | 1, never, finalist.times);

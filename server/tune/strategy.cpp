@@ -14,7 +14,7 @@ constexpr size_t mostPredicted = 1500;
 constexpr size_t fewestFitted = 5;
 
 /// The search ends when it expects fewer than this many untried variants to be clearly faster.
-constexpr double acceptedRisk = 0.25;
+constexpr double acceptedRisk = 0.1;
 constexpr double clearlyFaster = 0.97;
 
 /// Zero for the best, and flat far above it: how slow the hopeless are matters little.
@@ -105,14 +105,16 @@ std::optional<Strategy::Choice> Strategy::choose() {
     return best;
   };
   std::vector<size_t> neighbours = neighboursOf(ranked[0]);
+  std::ranges::copy(neighboursOf(ranked[1]), std::back_inserter(neighbours));
   std::erase_if(neighbours, [&](size_t variant) { return started(variant); });
   double expectedWinners = 0, unused = 0;
   auto anywhere = mostPromising(candidates, expectedWinners);
   auto nearby = mostPromising(neighbours, unused);
   expectedWinners *= double(left) / double(candidates.size());
 
-  // The model is not trusted until it has seen a fair sample, nor about the best's neighbours.
-  if (expectedWinners > acceptedRisk || ranked.size() < 12 + 3 * axes_)
+  // The model is not trusted until it has seen a fair sample, nor about the leaders' neighbours.
+  size_t fairSample = std::max(12 + 3 * axes_, std::min<size_t>(variants_.size() / 3, 48));
+  if (expectedWinners > acceptedRisk || ranked.size() < fairSample)
     return Choice{std::max(anywhere, nearby).second, false};
   return Choice{(neighbours.empty() ? anywhere : nearby).second, neighbours.empty()};
 }

@@ -2,10 +2,14 @@
 
 import json
 import os
+import signal
+import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
-from support import EXAMPLES
+from support import CLSCOPE, EXAMPLES
 from support.client import clscope, clscope_json
 
 # WORK sets the time, FAULT breaks it, and SPARE sets the size of an array.
@@ -149,3 +153,21 @@ def test_bad_requests_are_explained(write, flag, cause):
 def test_a_wrong_reference_is_an_error(server, launch):
     failure = server.failure("opencl/tune", launch | {"expect": {"y": 5}})
     assert failure["findings"][0]["rule"] == "wrong-output"
+
+
+def test_work_is_spread_over_targets_and_survives_losing_one(write, tmp_path):
+    # A launcher that gets one agent started, is cut off in mid-search, and never connects again.
+    flaky = write("flaky.sh", '[ ! -e "$0.cut" ] || exit 255\necho $$ >"$0.pid"\nexec "$@"\n')
+    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "POCL_CACHE_DIR": str(tmp_path)}
+    command = [CLSCOPE, "tune", "--json", write("k.cl", KERNEL), *FLAGS, "--sweep=WORK=1,2,3,4,5,6"]
+    command += [f"--target=exec:sh {flaky}", "--target=exec:env"]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as tuning:
+        while tuning.poll() is None and not any(
+            map(Path.read_text, tmp_path.glob("clscope/tune/*"))
+        ):
+            time.sleep(0.01)
+        write("flaky.sh.cut", "")
+        os.killpg(int((tmp_path / "flaky.sh.pid").read_text()), signal.SIGKILL)
+        result = json.loads(tuning.communicate()[0])
+    assert list(statuses(result, "WORK").values()) == ["measured"] * 6
+    assert any(f"{flaky} was lost" in caveat for caveat in result["caveats"])
