@@ -50,7 +50,7 @@ void addCost(const Kernel& kernel, const Verification& verification, const Devic
   std::vector<WaveAccess> others = accessesOfWave(valued, profile);
   std::erase_if(others, [&](const WaveAccess& other) {
     return llvm::any_of(accesses, [&](const WaveAccess& known) {
-      return known.access->instruction == other.access->instruction && known.pattern.strideBytes;
+      return known.access->instruction == other.access->instruction && known.pattern.transactions;
     });
   });
   size_t before = findings.size();

@@ -101,20 +101,28 @@ private:
     SecondItem& second = place == SecondItem::sameGroup ? neighbour_ : stranger_;
     Substitution& other = second.other;
     Term concurrent = place == SecondItem::sameGroup ? unordered(a, other, b) : 1;
-    if (concurrent.is(0) || second.distinct.is(0) ||
-        (place == SecondItem::sameGroup && readsOwnCopy(a, b)))
+    if (concurrent.is(0) || second.distinct.is(0))
       return false;
     ++pairs_;
     Term collides = overlap(other(a.offset), other(a.bytes), b.offset, b.bytes) && second.distinct;
     if (collides.is(0))
       return false;
     Term circumstances = concurrent && other(a.guard) && b.guard;
-    auto certain = [&]() -> Term {
-      bool mayBeSynchronised = a.maybeLocked || b.maybeLocked || isCompareAndSwap(a) ||
-                               isCompareAndSwap(b) ||
-                               (behaviour_.usesSubGroupBarrier && place == SecondItem::sameGroup);
-      return mayBeSynchronised ? 0 : ofAddress_(collides) && ofGuard_(circumstances);
-    };
+    Term race = collides && circumstances;
+    const char* excuse =
+        a.maybeLocked || b.maybeLocked || isCompareAndSwap(a) || isCompareAndSwap(b)
+            ? "atomics may order it"
+        : place == SecondItem::otherGroup ? nullptr
+        : behaviour_.usesSubGroupBarrier  ? "sub-group barriers may order it"
+        : readsOwnCopy(a, b) ? "it reads only a value that every work-item writes alike"
+                             : nullptr;
+    if (excuse) {
+      if (outcome.unknown.empty() && solver_.check(race) != Solver::never)
+        outcome.giveUp(
+            fmt::format("line {} may race, but {}", locationOf(*b.instruction).line, excuse));
+      return false;
+    }
+    auto certain = [&] { return ofAddress_(collides) && ofGuard_(circumstances); };
 
     Term agree = 0;
     if (!a.reads && !b.reads && !a.value.empty() && a.value.size() == b.value.size()) {
@@ -122,7 +130,6 @@ private:
       for (auto [x, y] : llvm::zip(a.value, b.value))
         agree = agree && equal(other(x), y);
     }
-    Term race = collides && circumstances;
     // Whether the values differ is asked apart: they are often far more complex than the indices.
     if (agree.is(0) ? !findWitness(solver_, race, certain, b, outcome)
                     : race.is(0) || solver_.check(race) == Solver::never)

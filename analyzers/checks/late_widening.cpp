@@ -11,7 +11,7 @@ bool isSmall(const Expr* factor, const TrapScope& scope) {
   if (const auto* cast = dyn_cast<ExplicitCastExpr>(factor))
     return isSmall(cast->getSubExpr(), scope);
   if (!factor->getType()->isIntegerType())
-    return true;
+    return false;
   if (auto value = factor->getIntegerConstantExpr(scope.ast()))
     return value->abs().ult(1024);
   StringRef builtin = builtinCalledBy(factor);

@@ -1,4 +1,5 @@
 #include "analyzers/checks/property.h"
+#include "analyzers/symbolic/images.h"
 
 namespace clscope::analysis {
 
@@ -25,6 +26,13 @@ Outcome checkBounds(const Kernel&, const Behaviour& behaviour) {
       continue;
     reported.insert(place);
     int64_t offset = solver.valueOf(access.offset);
+    if (array.memory == imageSide) {
+      outcome.findings.push_back(
+          findingAt(access, fault,
+                    fmt::format("work-item {} writes `{}` at coordinate {} of a side of {} pixels",
+                                nameItem(behaviour, solver), array.name, offset, *array.bytes)));
+      continue;
+    }
     if (offset >= 0)
       offset = std::max<int64_t>(offset, *array.bytes);
     std::string size = array.steps.empty()

@@ -32,6 +32,18 @@ static std::string whyUnknown(Solver::Answer answer, Term fault, const Event& ev
   return fmt::format("line {} {}", locationOf(*event.instruction).line, cause);
 }
 
+/// Trades the solver's example for one with small IDs, which is easier to follow.
+static bool preferFirstGroups(Solver& solver, Term fault) {
+  Term isEarly = 1;
+  for (const Node* id : fault->variables)
+    if (id->traits & onGroup)
+      isEarly = isEarly && Term(id) <= (id->traits & onItem ? 63 : 1);
+  // A check that finds nothing leaves the last example in place.
+  if (!solver.valueOf(isEarly))
+    solver.check(fault && isEarly);
+  return true;
+}
+
 bool findWitness(Solver& solver, Term fault, llvm::function_ref<Term()> certain, const Event& event,
                  Outcome& outcome) {
   if (fault.is(0))
@@ -44,7 +56,7 @@ bool findWitness(Solver& solver, Term fault, llvm::function_ref<Term()> certain,
   if (answer == Solver::possible) {
     Term certainFault = fault && certain();
     if ((mayProve && certainFault == fault) || solver.check(certainFault) == Solver::possible)
-      return true;
+      return preferFirstGroups(solver, certainFault);
   }
   outcome.giveUp(whyUnknown(answer, fault, event));
   return false;
@@ -63,7 +75,7 @@ Term certainlyMade(const Access& access, const Array& array) {
                        });
     // A test of the global ID is about the size of the problem, and not of a group's own arrays.
     bool isSizeOfProblem = term.has(onGroup) && !term.has(onCounter | onData) &&
-                           array.memory != Memory::global && array.memory != Memory::constant &&
+                           (array.memory == Memory::local || array.memory == Memory::private_) &&
                            !access.offset.has(onGroup);
     return term.has(onArgument | onData) && limitsIndex && !isSizeOfProblem;
   });

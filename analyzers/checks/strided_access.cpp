@@ -21,7 +21,7 @@ void checkStridedAccess(const CostedKernel& costed, std::vector<Finding>& findin
   for (const WaveAccess& wave : costed.accesses) {
     const AccessPattern& pattern = wave.pattern;
     int64_t stride = std::abs(pattern.strideBytes.value_or(0));
-    if (pattern.local || stride < 2 * int64_t(pattern.bytes) ||
+    if (pattern.local || !pattern.transactions || stride < 2 * int64_t(pattern.bytes) ||
         *pattern.transactions < 2 * *pattern.idealTransactions ||
         (stride < int64_t(costed.profile.cacheLineBytes) &&
          2 * bytesUsed(wave, stride, costed.accesses) > stride) ||

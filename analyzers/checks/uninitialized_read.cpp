@@ -3,41 +3,12 @@
 // finds that no work-item at all can be the writer.
 
 #include "analyzers/checks/property.h"
+#include "analyzers/symbolic/writer.h"
 
 namespace clscope::analysis {
 namespace {
 
-constexpr int maxAttempts = 6;
-
-Terms variablesOf(const Access& access, const Behaviour& behaviour) {
-  Terms variables = access.counters;
-  llvm::copy_if(behaviour.localId, std::back_inserter(variables),
-                [](Term id) { return !id.constant(); });
-  return variables;
-}
-
-/// IDs and counters that may make the write land on `byte`, read off as digits are.
-Substitution likelyWriter(const Access& write, const Access& read, Term byte,
-                          const Behaviour& behaviour, bool sameIteration) {
-  Terms variables = variablesOf(write, behaviour);
-  std::ranges::stable_sort(variables, std::greater(),
-                           [&](Term id) { return std::abs(factorOf(write.offset, id)); });
-  Substitution writer, atZero;
-  for (Term id : variables)
-    atZero.set(id, factorOf(write.offset, id) < 0 ? id->range.high : 0);
-  Term rest = byte - atZero(write.offset);
-  for (Term id : variables) {
-    int64_t factor = factorOf(write.offset, id);
-    if (factor == 0) {
-      writer.set(id, sameIteration && llvm::is_contained(read.counters, id) ? id : 0);
-      continue;
-    }
-    Term digit = maximum(minimum(quotient(rest, std::abs(factor)), id->range.high), 0);
-    writer.set(id, factor > 0 ? digit : id->range.high - digit);
-    rest = rest - digit * std::abs(factor);
-  }
-  return writer;
-}
+constexpr int maxAttempts = 8;
 
 /// Whether the write, made by `writer`, reaches the byte before the read. With `mayRace`, a write
 /// by another work-item since the last barrier counts too: that is a race, and reported as one.
@@ -95,9 +66,9 @@ private:
     // Reading outside the array is another rule's fault.
     Term unproved = read.guard && 0 <= byte && (array_.bytes ? byte < *array_.bytes : 1);
     for (const Access* write : writes_) {
-      std::vector<Substitution> writers{likelyWriter(*write, read, byte, behaviour_, true)};
+      std::vector<Substitution> writers{likelyWriter(*write, byte, behaviour_, read.counters)};
       if (write->order > read.order || !read.counters.empty())
-        writers.push_back(likelyWriter(*write, read, byte, behaviour_, false));
+        writers.push_back(likelyWriter(*write, byte, behaviour_, {}));
       if (write->counters.size() <= read.counters.size() &&
           llvm::equal(write->counters,
                       llvm::ArrayRef(read.counters).take_front(write->counters.size())))
@@ -108,18 +79,32 @@ private:
           return false;
     }
 
-    Term anyWriter = 0;
-    auto certain = [&] {
-      anyWriter = possibleWriters(read, byte);
-      // A struct's padding is copied along with it, and is never written.
-      Term notPadding = llvm::isa<llvm::MemIntrinsic>(read.instruction) ? equal(part, 0) : 1;
-      Term ofRead = anyWriter.is(0) ? Certainty(onOpaque)(read.guard) : certainlyMade(read, array_);
-      return notPadding && ofRead && Certainty(onOpaque)(read.phases[localPhase]);
-    };
-    if (!findWitness(solver_, unproved, certain, read, outcome_))
-      return false;
-    unproved = unproved && certain();
+    return search(read, part, unproved);
+  }
+
+  /// Takes examples of the read in turn. Each is a fault, or has a writer whose distance from the
+  /// reader may serve many more.
+  bool search(const Access& read, Term part, Term unproved) {
+    Term byte = read.offset + part;
+    std::vector<Substitution> anyone(writes_.size());
+    Terms ways;
+    for (auto [write, writer] : llvm::zip(writes_, anyone)) {
+      for (Term id : variablesOf(*write, behaviour_))
+        writer.set(id, variable(id->range, id->traits));
+      ways.push_back(initialises(*write, writer, read, byte, behaviour_, true));
+    }
+    // A struct's padding is copied along with it, and is never written.
+    bool isCopy = llvm::isa<llvm::MemIntrinsic>(read.instruction) ||
+                  read.instruction->getName().contains("copyload");
+    Term notPadding = !isCopy || anyOf(ways).is(0);
+    Term certain =
+        notPadding && Certainty(onOpaque)(read.phases[localPhase]) &&
+        (anyOf(ways).is(0) ? Certainty(onOpaque)(read.guard) : certainlyMade(read, array_));
+
+    Term untried = 1;
     for (int attempt = 0; attempt < maxAttempts; ++attempt) {
+      if (!findWitness(solver_, unproved, [&] { return certain && untried; }, read, outcome_))
+        return false;
       Substitution reader;
       for (Term id : llvm::concat<const Term>(read.counters, behaviour_.localId, behaviour_.groupId,
                                               llvm::ArrayRef(part)))
@@ -129,33 +114,36 @@ private:
           findingAt(read, read.guard,
                     fmt::format("work-item {} reads `{}`, which no work-item has written",
                                 nameItem(behaviour_, solver_), array_.element(place)));
-      if (solver_.check(reader(anyWriter)) == Solver::never) {
+      Solver::Answer written = solver_.check(reader(anyOf(ways)));
+      if (written == Solver::never) {
         outcome_.findings.push_back(std::move(finding));
         return true;
       }
-      // What is left unwritten tends to be at the far end.
-      unproved = unproved && !equal(byte, place);
-      Term farther =
-          unproved &&
-          Term(place / 2 +
-               std::min<int64_t>(byte->range.high, array_.bytes.value_or(1 << 16)) / 2) <= byte;
-      if (solver_.check(farther) != Solver::possible && solver_.check(unproved) != Solver::possible)
+      if (written == Solver::gaveUp)
         break;
+      untried = untried && !equal(byte, place);
+      for (auto [write, writer, way] : llvm::zip(writes_, anyone, ways))
+        if (solver_.valueOf(reader(way))) {
+          unproved = unproved && !writesAlike(*write, writer, read, reader, byte);
+          break;
+        }
     }
     outcome_.giveUp(fmt::format("no write could be shown to come before the read on line {}",
                                 locationOf(*read.instruction).line));
     return false;
   }
 
-  Term possibleWriters(const Access& read, Term byte) const {
-    Terms ways;
-    for (const Access* write : writes_) {
-      Substitution writer;
-      for (Term id : variablesOf(*write, behaviour_))
-        writer.set(id, variable(id->range, id->traits));
-      ways.push_back(initialises(*write, writer, read, byte, behaviour_, true));
+  /// Whether the byte is written by a work-item that stands to its reader as in the example.
+  Term writesAlike(const Access& write, Substitution& example, const Access& read,
+                   Substitution& reader, Term byte) {
+    Substitution writer;
+    Term exists = 1;
+    for (Term id : variablesOf(write, behaviour_)) {
+      Term there = solver_.valueOf(example(id)) + (reader(id) == id ? 0 : id - reader(id));
+      writer.set(id, there);
+      exists = exists && 0 <= there && there <= id->range.high;
     }
-    return anyOf(ways);
+    return exists && initialises(write, writer, read, byte, behaviour_, false);
   }
 
   const Behaviour& behaviour_;

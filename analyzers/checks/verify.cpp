@@ -8,6 +8,15 @@ namespace {
 
 using Check = Outcome (*)(const Kernel&, const Behaviour&);
 
+constexpr auto onlyIfSmall = "is safe only in a small launch, and the global size was not given";
+
+/// How many of the properties that a group of another size could restore are refuted.
+size_t faultsOfSize(const Verification& verification) {
+  return llvm::count_if(verification.verdicts, [](const PropertyVerdict& verdict) {
+    return verdict.status == ProofStatus::refuted && verdict.property != "barrier-divergence";
+  });
+}
+
 /// Verifies a kernel for one size of work-group.
 class Verifier {
 public:
@@ -18,9 +27,9 @@ public:
       result_.withValues = executeWith(Values::alike);
   }
 
-  /// With `stopAtFault`, the result is incomplete once anything is refuted.
-  Verification run(bool stopAtFault) && {
-    auto goesOn = [&] { return !stopAtFault || !isRefuted(); };
+  /// Stops, with the result incomplete, once `limit` of the properties are refuted.
+  Verification run(size_t limit) && {
+    auto goesOn = [&] { return faultsOfSize(result_) < limit; };
     decideSizes("out-of-bounds", checkBounds);
     if (goesOn())
       decideSizes("uninitialized-read", checkUninitializedReads);
@@ -31,12 +40,6 @@ public:
   }
 
 private:
-  bool isRefuted() const {
-    return llvm::is_contained(
-        llvm::map_range(result_.verdicts, std::mem_fn(&PropertyVerdict::status)),
-        ProofStatus::refuted);
-  }
-
   Behaviour executeWith(Values values) const {
     return execute(kernel_, withSensibleValues(scenarioFor(kernel_, local_, Scale::small),
                                                result_.behaviour, values));
@@ -87,7 +90,7 @@ private:
     if (outcome.refuted() && kernel_.facts.global.empty())
       confirm(outcome,
               check(kernel_, execute(kernel_, scenarioFor(kernel_, local_, Scale::oneGroup))),
-              "is safe only in a small launch, and the global size was not given");
+              onlyIfSmall);
     if (outcome.unknown.starts_with("the size of"))
       conclude(property, std::move(outcome), result_.behaviour);
     else
@@ -100,6 +103,16 @@ private:
     return result_.verdicts.back().status;
   }
 
+  /// If no index tells groups apart, there is one group. With several dimensions, a constant pitch
+  /// is how wide the launch is.
+  bool mayBeForSmallLaunch(const Behaviour& behaviour) const {
+    auto isSpread = [](const Access& access) { return access.offset.has(onGroup); };
+    auto writesSpread = [&](const Access& access) { return access.writes && isSpread(access); };
+    return kernel_.facts.global.empty() && (llvm::none_of(behaviour.accesses, isSpread) ||
+                                            (llvm::count(kernel_.usesDimension, true) > 1 &&
+                                             llvm::any_of(behaviour.accesses, writesSpread)));
+  }
+
   void decideRaces(ProofStatus barriers) {
     const Behaviour& behaviour = result_.withValues ? *result_.withValues : result_.behaviour;
     Outcome outcome;
@@ -107,6 +120,8 @@ private:
       outcome = checkDataRaces(kernel_, behaviour);
     if (barriers != ProofStatus::proved)
       outcome.giveUp("a barrier may not be reached by the whole group");
+    if (result_.verdicts.front().status == ProofStatus::refuted)
+      outcome.giveUp("an access that is out of bounds may land anywhere");
     bool hasAssumed = kernel_.facts.global.empty() || !result_.behaviour.symbolicArguments.empty();
     for (Values values : {Values::alike, Values::apart}) {
       if (!outcome.refuted() || !hasAssumed || (values == Values::alike && result_.withValues))
@@ -116,6 +131,14 @@ private:
               "races only for some values of sizes or arguments that were not given");
       if (other.scenario.values.empty())
         break;
+    }
+    if (auto rows = withGroupPerRow(kernel_, behaviour.scenario); rows && outcome.refuted())
+      confirm(outcome, checkDataRaces(kernel_, execute(kernel_, *rows)),
+              "races unless one group spans each row, and the global size was not given");
+    if (outcome.refuted() && mayBeForSmallLaunch(behaviour)) {
+      Scenario small = scenarioFor(kernel_, local_, Scale::oneGroup);
+      small.values = behaviour.scenario.values;
+      confirm(outcome, checkDataRaces(kernel_, execute(kernel_, small)), onlyIfSmall);
     }
     conclude("data-race", std::move(outcome), behaviour);
     if (llvm::count_if(behaviour.arrays,
@@ -128,24 +151,17 @@ private:
   Verification result_;
 };
 
-size_t faultsOfSize(const Verification& verification) {
-  return llvm::count_if(verification.verdicts, [](const PropertyVerdict& verdict) {
-    return verdict.status == ProofStatus::refuted && verdict.property != "barrier-divergence";
-  });
-}
-
 } // namespace
 
 Verification verify(const Kernel& kernel) {
   std::vector<Extent> sizes = likelyGroupSizes(kernel);
-  Verification likeliest = Verifier(kernel, sizes[0]).run(false);
-  if (faultsOfSize(likeliest) == 0)
-    return likeliest;
+  Verification best = Verifier(kernel, sizes[0]).run(SIZE_MAX);
   // Faults that another size of group avoids only show that the first guess was wrong.
   for (const Extent& size : llvm::drop_begin(sizes))
-    if (Verification other = Verifier(kernel, size).run(true); faultsOfSize(other) == 0)
-      return other;
-  return likeliest;
+    if (size_t faults = faultsOfSize(best); faults > 0)
+      if (Verification other = Verifier(kernel, size).run(faults); faultsOfSize(other) < faults)
+        best = std::move(other);
+  return best;
 }
 
 } // namespace clscope::analysis

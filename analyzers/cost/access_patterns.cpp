@@ -1,4 +1,5 @@
 #include "analyzers/cost/cost.h"
+#include "analyzers/symbolic/images.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -27,7 +28,7 @@ std::vector<Substitution> firstWave(const Behaviour& behaviour, uint32_t waveSiz
 }
 
 /// The offsets of the active lanes, from the lowest of them. Empty if they are not known.
-std::vector<int64_t> offsetsOf(const Access& access, std::vector<Substitution>& wave,
+std::vector<int64_t> offsetsOf(const Access& access, llvm::MutableArrayRef<Substitution> wave,
                                bool isLocal) {
   std::vector<int64_t> offsets;
   std::optional<Term> first;
@@ -58,13 +59,20 @@ std::vector<int64_t> blocksTouched(const std::vector<int64_t>& offsets, int64_t 
   return blocks;
 }
 
-void measure(AccessPattern& pattern, const std::vector<int64_t>& offsets, uint64_t rowLength,
-             const DeviceProfile& profile) {
-  auto row = llvm::ArrayRef(offsets).take_front(rowLength > 1 ? rowLength : offsets.size());
-  if (row.size() > 1 && llvm::all_of(llvm::seq<size_t>(2, row.size()), [&](size_t i) {
-        return row[i] - row[i - 1] == row[1] - row[0];
-      }))
-    pattern.strideBytes = row[1] - row[0];
+std::optional<int64_t> strideOf(const std::vector<int64_t>& row) {
+  for (size_t i = 2; i < row.size(); ++i)
+    if (row[i] - row[i - 1] != row[1] - row[0])
+      return std::nullopt;
+  return row.size() > 1 ? std::optional(row[1] - row[0]) : std::nullopt;
+}
+
+void measure(AccessPattern& pattern, const Access& access, llvm::MutableArrayRef<Substitution> wave,
+             uint64_t rowLength, const DeviceProfile& profile) {
+  pattern.strideBytes =
+      strideOf(offsetsOf(access, rowLength > 1 ? wave.take_front(rowLength) : wave, pattern.local));
+  std::vector<int64_t> offsets = offsetsOf(access, wave, pattern.local);
+  if (offsets.empty())
+    return;
   std::vector<int64_t> words = blocksTouched(offsets, pattern.bytes, 4);
   if (!pattern.local) {
     pattern.transactions = blocksTouched(offsets, pattern.bytes, profile.cacheLineBytes).size();
@@ -86,15 +94,14 @@ std::vector<WaveAccess> accessesOfWave(const Behaviour& behaviour, const DeviceP
   size_t measured = 0;
   for (const Access& access : behaviour.accesses) {
     const Array& array = behaviour.arrays[access.array];
-    if (array.memory == Memory::private_ || access.collective ||
+    if (array.memory == Memory::private_ || array.memory == imageSide || access.collective ||
         access.bytes.constant().value_or(1025) > 1024)
       continue;
     AccessPattern pattern{locationOf(*access.instruction), array.name,
                           array.memory == Memory::local, access.writes,
                           uint64_t(access.bytes->value)};
     if (++measured <= maxAccesses && access.offset->depth < 32)
-      if (auto offsets = offsetsOf(access, wave, pattern.local); !offsets.empty())
-        measure(pattern, offsets, behaviour.scenario.local[0], profile);
+      measure(pattern, access, wave, behaviour.scenario.local[0], profile);
     auto [site, isNew] = sites.insert({{access.instruction, access.array}, {&access, pattern}});
     if (!isNew && pattern.transactions > site->second.pattern.transactions)
       site->second = {&access, pattern};

@@ -1,4 +1,5 @@
 #include "analyzers/cost/cost.h"
+#include "analyzers/symbolic/images.h"
 
 #include "analyzers/frontend/ir_builtins.h"
 
@@ -118,7 +119,7 @@ void countInstructions(const Kernel& kernel, const Behaviour& behaviour, KernelA
   DenseSet<std::pair<const Instruction*, int>> counted;
   for (const Access& access : behaviour.accesses) {
     Memory memory = behaviour.arrays[access.array].memory;
-    if (memory == Memory::private_ || access.collective ||
+    if (memory == Memory::private_ || memory == imageSide || access.collective ||
         !counted.insert({access.instruction, access.writes}).second)
       continue;
     for (StaticCost* cost : totalsFor(*access.instruction)) {
@@ -137,7 +138,7 @@ void countInstructions(const Kernel& kernel, const Behaviour& behaviour, KernelA
     if (auto trips = behaviour.trips.find(loop);
         trips != behaviour.trips.end() && loop->getStartLoc())
       analysis.loops.push_back({locationOf(loop->getStartLoc()), trips->second});
-  std::ranges::stable_sort(analysis.loops, {}, &Location::line);
+  std::ranges::sort(analysis.loops, {}, &Location::line);
 }
 
 } // namespace clscope::analysis

@@ -1,7 +1,6 @@
 #include "analyzers/symbolic/arithmetic.h"
 
 #include <bit>
-#include <cmath>
 
 namespace clscope::analysis {
 namespace {
@@ -86,7 +85,8 @@ Term shifted(unsigned opcode, Term a, Term count, unsigned bits) {
                    bits);
   };
   Range counts = count->range;
-  if (counts.low < 0 || counts.high >= bits || count.has(unmodelledTraits))
+  if (counts.low < 0 || counts.high >= bits || count.has(unmodelledTraits) ||
+      (a.has(onArgument) && !count.constant()))
     return derived(variableShift, {a, count, int(opcode)}, Range::ofBits(bits));
   Term result = by(counts.high);
   for (int64_t places = counts.high - 1; places >= counts.low; --places)
@@ -107,31 +107,6 @@ std::optional<Term> folded(unsigned opcode, uint64_t a, uint64_t b, unsigned bit
   default:
     return std::nullopt;
   }
-}
-
-std::optional<double> constantOf(Term real) {
-  if (real->op != Op::function || (real->value != wholeFloat && real->value != floatBits) ||
-      !real->operands[0].constant())
-    return std::nullopt;
-  int64_t value = real->operands[0]->value;
-  double number = real->value == wholeFloat ? double(value) : std::bit_cast<double>(value);
-  return std::isnan(number) ? std::nullopt : std::optional(number);
-}
-
-bool isWhole(Term real) { return real->op == Op::function && real->value == wholeFloat; }
-
-Term floatLess(Term a, Term b) {
-  auto x = constantOf(a), y = constantOf(b);
-  auto bounded = [](double value) { return int64_t(std::clamp(value, -1e15, 1e15)); };
-  if (x && y)
-    return *x < *y;
-  if (isWhole(a) && isWhole(b))
-    return a->operands[0] < b->operands[0];
-  if (isWhole(a) && y)
-    return a->operands[0] < bounded(std::ceil(*y));
-  if (x && isWhole(b))
-    return bounded(std::floor(*x)) < b->operands[0];
-  return derived(floatOrder, {a, b}, {0, 1});
 }
 
 } // namespace
@@ -212,44 +187,6 @@ Term compareIntegers(CmpInst::Predicate predicate, Term a, Term b) {
   if (CmpInst::isSigned(predicate) || a.has(onTrial) || b.has(onTrial))
     return holds;
   return choice(b < 0, 0 <= a || holds, 0 <= a && holds);
-}
-
-Term floatConstant(double value) {
-  if (std::abs(value) < 1e15 && value == std::floor(value))
-    return function(wholeFloat, {int64_t(value)}, {}, 0);
-  return function(floatBits, {std::bit_cast<int64_t>(value)}, {}, 0);
-}
-
-Term floatOf(Term integer) {
-  constexpr int64_t exactUpTo = 1 << 24;
-  bool isExact = integer->range.low >= -exactUpTo && integer->range.high <= exactUpTo;
-  return isExact ? function(wholeFloat, {integer}, {}, 0) : derived(overflowed, {integer, 1}, {});
-}
-
-std::optional<Term> integerOf(Term real) {
-  if (auto value = constantOf(real); value && std::abs(*value) < 1e15)
-    return int64_t(*value);
-  return isWhole(real) ? std::optional(real->operands[0]) : std::nullopt;
-}
-
-Term compareFloats(CmpInst::Predicate predicate, Term a, Term b) {
-  if (a == b)
-    return derived(floatOrder, {a, b, int(predicate)}, {0, 1});
-  Term less = floatLess(a, b), greater = floatLess(b, a);
-  switch (CmpInst::getOrderedPredicate(predicate)) {
-  case CmpInst::FCMP_OLT:
-    return less;
-  case CmpInst::FCMP_OGE:
-    return !less;
-  case CmpInst::FCMP_OGT:
-    return greater;
-  case CmpInst::FCMP_OLE:
-    return !greater;
-  case CmpInst::FCMP_OEQ:
-    return !less && !greater;
-  default:
-    return less || greater;
-  }
 }
 
 } // namespace clscope::analysis

@@ -1,6 +1,6 @@
 #pragma once
 
-// Machine arithmetic on terms.
+// Integer arithmetic on terms.
 
 #include "analyzers/symbolic/term.h"
 
@@ -16,12 +16,5 @@ Term asUnsigned(Term value, unsigned bits);
 /// Unset if the operation is not modelled. `mayWrap` is false where overflow is undefined.
 std::optional<Term> integerOperation(unsigned opcode, Term a, Term b, unsigned bits, bool mayWrap);
 Term compareIntegers(llvm::CmpInst::Predicate predicate, Term a, Term b);
-
-// Floats are modelled only as constants, and as whole numbers that were converted.
-Term floatConstant(double value);
-Term floatOf(Term integer);
-std::optional<Term> integerOf(Term real);
-/// Takes it that no operand is a NaN.
-Term compareFloats(llvm::CmpInst::Predicate predicate, Term a, Term b);
 
 } // namespace clscope::analysis

@@ -2,6 +2,10 @@
 
 #include "analyzers/symbolic/arithmetic.h"
 #include "analyzers/symbolic/executor.h"
+#include "analyzers/symbolic/floats.h"
+#include "analyzers/symbolic/images.h"
+
+#include <llvm/Support/Endian.h>
 
 #include <bit>
 
@@ -34,6 +38,20 @@ std::optional<Term> integerBuiltin(StringRef name, ArrayRef<Term> in, Range limi
     return name == "clz" ? int(bits) - int(std::bit_width(uint64_t(*value)))
                          : std::popcount(uint64_t(*value));
   return std::nullopt;
+}
+
+/// With their lengths where the launch gives them, as the 64-bit numbers in a fact's data.
+std::vector<Array> sidesOf(const Value* image, const Kernel& kernel) {
+  const auto* argument = dyn_cast<Argument>(image);
+  std::string name =
+      argument ? kernel.signature.parameters.at(argument->getArgNo()).name : "an image";
+  auto fact = kernel.facts.arguments.find(name);
+  if (fact == kernel.facts.arguments.end())
+    return {{name, imageSide}};
+  std::vector<Array> sides;
+  for (size_t at = 0; at < fact->second.data.size(); at += sizeof(uint64_t))
+    sides.push_back({name, imageSide, support::endian::read64le(&fact->second.data[at])});
+  return sides;
 }
 
 /// The size of what the first parameter points to, which only the mangled name tells.
@@ -106,6 +124,11 @@ Lanes Executor::pureCall(const CallBase& call, const BuiltinCall& builtin) {
     if (name == "select" && in.size() == 3) {
       result.push_back(
           choice(type->isVectorTy() ? inputs[2] < 0 : !equal(inputs[2], 0), inputs[1], inputs[0]));
+      continue;
+    }
+    if (name.starts_with("llvm.fmuladd") && bits >= 32) {
+      Term product = *floatOperation(Instruction::FMul, inputs[0], inputs[1], bits);
+      result.push_back(*floatOperation(Instruction::FAdd, product, inputs[2], bits));
       continue;
     }
     if (!from->isIntOrIntVectorTy() || !type->isIntOrIntVectorTy() ||
@@ -251,10 +274,18 @@ Lanes Executor::call(const CallBase& call) {
                                     : contents(pointer, type);
   }
   case BuiltinCall::image: {
+    if (name.starts_with("write_")) {
+      for (auto [side, coordinate] : zip(sidesOf(call.getArgOperand(0), kernel_), argument(1))) {
+        result_.arrays.push_back(side);
+        storage_.emplace_back();
+        record(call, {result_.arrays.size() - 1, coordinate}, {.bytes = 1, .writes = true});
+      }
+      return {};
+    }
     Terms inputs{function(0, {}, {}, onData)};
     for (const Use& operand : call.args())
       inputs.append(valueOf(operand));
-    return type->isVoidTy() ? Lanes() : unmodelled(name, inputs, type);
+    return unmodelled(name, inputs, type);
   }
   case BuiltinCall::pointerResult: {
     bool givesIntegers = name == "frexp" || name == "lgamma_r" || name == "remquo";

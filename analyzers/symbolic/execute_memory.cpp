@@ -2,6 +2,8 @@
 
 #include "analyzers/symbolic/arithmetic.h"
 #include "analyzers/symbolic/executor.h"
+#include "analyzers/symbolic/floats.h"
+#include "analyzers/symbolic/writer.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -95,6 +97,9 @@ void Executor::record(const Instruction& instruction, const Lanes& pointer, Acce
       auto isData = [](Term lane) { return lane.has(onData) && lane.has(onItem); };
       storage_[array].overwrite();
       storage_[array].holdsData |= access.collective || any_of(access.value, isData);
+      if (isa<StoreInst>(instruction) && access.value.size() == 1 && !trial_ &&
+          !access.value[0].has(onData | onOpaque) && access.value[0]->depth < 16)
+        storage_[array].lastWrite = access;
     }
     if (!trial_)
       result_.accesses.push_back(access);
@@ -199,7 +204,24 @@ Term Executor::scalarAt(size_t array, Term offset, Type* type) {
     inputs.append({phases_[localPhase], phases_[globalPhase]});
   bool isData =
       storage.holdsData || (memory == Memory::global && storage.type && type->isFloatingPointTy());
-  return function(storage.version, inputs, rangeOf(type), isData ? onData : onOpaque);
+  Term unknown = function(storage.version, inputs, rangeOf(type), isData ? onData : onOpaque);
+  const auto& write = storage.lastWrite;
+  bool isForwardable = memory == Memory::local && write &&
+                       write->instruction->getOperand(0)->getType() == type &&
+                       write->counters == counters_ && !offset.has(onData | onOpaque | onTrial);
+  return isForwardable ? forwarded(*write, offset, unknown) : unknown;
+}
+
+/// What the write left at the offset, where it is plain who made it.
+Term Executor::forwarded(const Access& write, Term offset, Term otherwise) {
+  if (write.offset == offset && write.phases == phases_ && write.offset.has(onItem))
+    return choice(write.guard, write.value[0], otherwise);
+  Substitution writer = likelyWriter(write, offset, result_, counters_);
+  Term reaches = equal(writer(write.offset), offset) && writer(write.guard) &&
+                 writer(write.phases[localPhase]) < phases_[localPhase] &&
+                 allOf(map_to_vector(
+                     counters_, [&](Term counter) { return equal(writer(counter), counter); }));
+  return choice(reaches, writer(write.value[0]), otherwise);
 }
 
 void Executor::forgetWhatLoopWrites(const Loop& loop) {

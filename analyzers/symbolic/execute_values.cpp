@@ -2,6 +2,7 @@
 
 #include "analyzers/symbolic/arithmetic.h"
 #include "analyzers/symbolic/executor.h"
+#include "analyzers/symbolic/floats.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -38,8 +39,10 @@ static std::optional<Term> laneResult(const Operator& operation, ArrayRef<Term> 
   case Instruction::Freeze:
     return in[0];
   default:
-    if (!Instruction::isBinaryOp(opcode) || !operation.getType()->isIntOrIntVectorTy())
+    if (!Instruction::isBinaryOp(opcode))
       return std::nullopt;
+    if (operation.getType()->isFPOrFPVectorTy())
+      return floatOperation(opcode, in[0], in[1], bits);
     const auto* overflowing = dyn_cast<OverflowingBinaryOperator>(&operation);
     return integerOperation(opcode, in[0], in[1], bits,
                             !overflowing || !overflowing->hasNoSignedWrap());

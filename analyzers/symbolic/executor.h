@@ -45,6 +45,8 @@ private:
     bool written = false;
     /// Whether input that differs between work-items has been stored in it.
     bool holdsData = false;
+    /// The latest write, if it stored one value that is known.
+    std::optional<Access> lastWrite;
   };
 
   // execute_flow.cpp
@@ -86,6 +88,7 @@ private:
   Lanes transfer(const llvm::Instruction& loadOrStore);
   Lanes contents(const Lanes& pointer, llvm::Type* type);
   Term scalarAt(size_t array, Term offset, llvm::Type* type);
+  Term forwarded(const Access& write, Term offset, Term otherwise);
   void forgetWhatLoopWrites(const llvm::Loop& loop);
 
   const Kernel& kernel_;

@@ -20,6 +20,10 @@ bool isFunction(Term term, FunctionName name) {
   return term->op == Op::function && term->value == name;
 }
 
+bool isUsed(const llvm::User* value) {
+  return !llvm::isa<llvm::CastInst>(value) || llvm::any_of(value->users(), isUsed);
+}
+
 std::set<std::string> argumentsIn(const Terms& terms, const Behaviour& behaviour) {
   std::set<std::string> names;
   walk(terms, [&](Term term) {
@@ -58,7 +62,8 @@ Kernel::Kernel(llvm::Function& function, const Signature& signature, LaunchFacts
     bool asksGlobal = builtin.name.starts_with("get_global_");
     usesGroups |= builtin.kind >= BuiltinCall::workItem && builtin.kind <= BuiltinCall::wait &&
                   !asksGlobal && builtin.name != "get_work_dim";
-    if (builtin.kind != BuiltinCall::workItem || !builtin.name.ends_with("_id"))
+    if (builtin.kind != BuiltinCall::workItem || !builtin.name.ends_with("_id") ||
+        llvm::none_of(call->users(), isUsed))
       continue;
     const auto* asked =
         call->arg_empty() ? nullptr : llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
@@ -77,16 +82,13 @@ std::vector<Extent> likelyGroupSizes(const Kernel& kernel) {
   for (size_t d = 0; d < 3; ++d)
     if (kernel.usesLocalDimension[d])
       axes.push_back(d);
-  // Such a kernel may still need its barriers, between work-items that it knows by global ID.
-  auto calls = [&](llvm::StringRef name) {
-    return llvm::any_of(llvm::instructions(kernel.function),
-                        [&](const llvm::Instruction& instruction) {
-                          const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-                          return call && BuiltinCall(*call).name.contains(name);
-                        });
+  auto readsGlobalId = [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    return call && BuiltinCall(*call).name == "get_global_id";
   };
-  if (axes.empty() && calls("get_global_id") && (calls("barrier") || calls("work_group_")))
-    axes = {0};
+  // A kernel that knows only its group's ID is meant for groups of one.
+  if (axes.empty() && llvm::any_of(llvm::instructions(kernel.function), readsGlobalId))
+    axes = {kernel.usesDimension[0] ? 0U : kernel.usesDimension[1] ? 1U : 2U};
 
   std::vector<Extent> sizes;
   auto add = [&](const std::vector<uint64_t>& sides) {
@@ -140,6 +142,19 @@ Scenario scenarioFor(const Kernel& kernel, const Extent& local, Scale scale) {
   return scenario;
 }
 
+std::optional<Scenario> withGroupPerRow(const Kernel& kernel, Scenario scenario) {
+  bool hasRows = false;
+  for (size_t d = 0; d < 3; ++d)
+    if (kernel.usesLocalDimension[d])
+      scenario.global[d] = scenario.local[d];
+    else
+      hasRows |= kernel.tellsGroupsApart[d];
+  return hasRows && kernel.usesGroups && kernel.facts.global.empty() &&
+                 scenario.local != Extent{1, 1, 1}
+             ? std::optional(scenario)
+             : std::nullopt;
+}
+
 std::set<std::string> pitchesOf(const Behaviour& behaviour) {
   Terms factors = behaviour.undecidedLoops;
   walkOffsets(behaviour, [&](Term term) {
@@ -154,7 +169,7 @@ std::set<std::string> pitchesOf(const Behaviour& behaviour) {
 }
 
 Scenario withSensibleValues(Scenario scenario, const Behaviour& symbolic, Values values) {
-  Terms relevant = symbolic.undecidedLoops, guards, shifts;
+  Terms relevant = symbolic.undecidedLoops, guards, shifts, patterns;
   for (const Access& access : symbolic.accesses) {
     relevant.push_back(access.offset);
     guards.push_back(access.guard);
@@ -166,11 +181,17 @@ Scenario withSensibleValues(Scenario scenario, const Behaviour& symbolic, Values
     return term.has(onArgument);
   });
   walkOffsets(symbolic, [&](Term term) {
-    if (isFunction(term, variableShift))
+    if (isFunction(term, variableShift)) {
+      patterns.push_back(term->operands[0]);
       shifts.push_back(term->operands[1]);
+    }
   });
   auto names = argumentsIn(relevant, symbolic), pitches = pitchesOf(symbolic),
        counts = argumentsIn(shifts, symbolic);
+  // What is shifted by a varying count is a table of bits, and no size is a sensible value for it.
+  for (const std::string& name : argumentsIn(patterns, symbolic))
+    if (!pitches.contains(name))
+      names.erase(name);
   auto extent = int64_t(std::min<uint64_t>(
       std::max<uint64_t>(std::ranges::max(scenario.global), 16), largestArgument));
   int64_t size = extent, pitch = 1;

@@ -13,6 +13,9 @@ enum class Scale { oneGroup, small, large };
 /// The scale matters only if the global size is not given.
 Scenario scenarioFor(const Kernel& kernel, const Extent& local, Scale scale);
 
+/// A kernel whose groups extend along only some of its dimensions may mean each to span them.
+std::optional<Scenario> withGroupPerRow(const Kernel& kernel, Scenario scenario);
+
 /// The arguments that were not given and that multiply, divide or shift an index, or that end a
 /// halving loop. While these are symbolic, the solver can say little of what they feed.
 std::set<std::string> pitchesOf(const Behaviour& behaviour);

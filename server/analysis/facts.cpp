@@ -33,6 +33,11 @@ bool givesContents(const Json& value) {
 ArgumentFact factOf(const Argument& argument, const Json& given, const Signature& kernel) {
   if (argument.kind == ParameterKind::value)
     return {.contents = Contents::listed, .data = {argument.bytes.begin(), argument.bytes.end()}};
+  if (argument.image) {
+    const auto& sides = argument.image->size;
+    const auto* bytes = reinterpret_cast<const uint8_t*>(sides.data());
+    return {.data = {bytes, bytes + sides.size() * sizeof(uint64_t)}};
+  }
   if (given.is_object() && given.contains("alias"))
     return {.alias = uint32_t(parameterNamed(kernel, given["alias"])),
             .offset = given.value("offset", uint64_t(0))};
@@ -91,7 +96,7 @@ LaunchFacts factsOf(const Launch& launch, const std::vector<Signature>& kernels)
   const Signature& kernel = kernelOf(launch, kernels);
   for (const auto& [name, value] : launch.args) {
     const Parameter& parameter = kernel.parameters[parameterNamed(kernel, name)];
-    if (parameter.kind > ParameterKind::local)
+    if (parameter.kind > ParameterKind::image || (parameter.image && !parameter.writable))
       continue;
     Argument argument = bindArgument(parameter, launch);
     ArgumentFact fact = forArgument("argument", parameter,

@@ -121,8 +121,9 @@ void applyRules(std::vector<Finding>& findings, const std::map<std::string, Rule
         }))
       kept.push_back(std::move(finding));
   }
-  std::ranges::stable_sort(
-      kept, {}, [](const Finding& finding) { return std::tie(finding.file, finding.line); });
+  std::ranges::sort(kept, {}, [](const Finding& finding) {
+    return std::tie(finding.file, finding.line, finding.column, finding.message);
+  });
   findings = std::move(kept);
 }
 
