@@ -24,3 +24,5 @@ add_subdirectory(server/agent)
 add_subdirectory(server/tracer)
 # Most of the time goes on the same headers and templates, so this is three times as fast.
 set_target_properties(clscope-agent PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# In one file, the first to include OpenCL's headers decides what they call deprecated.
+target_compile_options(clscope-agent PRIVATE -Wno-deprecated-declarations)

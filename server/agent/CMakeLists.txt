@@ -1,6 +1,7 @@
 # Stands alone, so that it can be copied to a board. The C++ runtime is linked in, since Intel's
 # drivers bring a newer one and fail to load once the system's is in the process.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ${PROJECT_SOURCE_DIR}/protocol/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ${PROJECT_SOURCE_DIR}/protocol/*.cpp
+     ${PROJECT_SOURCE_DIR}/server/trace/hook.cpp)
 add_executable(clscope-agent ${sources})
 target_precompile_headers(clscope-agent PRIVATE <boost/describe.hpp> <fmt/format.h>
                           <nlohmann/json.hpp>)

@@ -8,6 +8,7 @@
 #include "server/trace/folder.h"
 #include "server/trace/hook.h"
 #include "server/trace/project_options.h"
+#include "server/trace/remote.h"
 #include "server/trace/summary.h"
 #include "server/trace/timeline.h"
 #include "server/workspace/files.h"
@@ -45,6 +46,8 @@ private:
   std::filesystem::file_time_type changed_;
 };
 
+bool isRemote(const TraceRequest& request) { return request.target.value_or("local") != "local"; }
+
 Ending recordHere(const Context& context, const TraceRequest& request, const std::string& log) {
   Hook hook{companionPath(tracerName), log, request.hook, request.capture,
             request.saveOptions.has_value()};
@@ -57,14 +60,16 @@ Ending recordHere(const Context& context, const TraceRequest& request, const std
 std::string record(const Context& context, TraceRequest request,
                    const std::optional<std::string>& folder, const std::vector<Capture>& captures) {
   NewLog log(folder);
-  RunInfo info{request.command, absolutePath(request.folder.value_or("."))};
+  RunInfo info{request.command, request.folder.value_or(".")};
+  if (!isRemote(request))
+    info.folder = absolutePath(info.folder);
   log.describe(info);
   request.capture.clear();
   std::ranges::transform(captures, std::back_inserter(request.capture), keyOf);
   // A console is the application's for now.
   if (!context.console)
     context.progress("Tracing " + request.command[0]);
-  Ending ending = recordHere(context, request, log.path());
+  Ending ending = (isRemote(request) ? recordRemotely : recordHere)(context, request, log.path());
   info.exitStatus = ending.status;
   info.ended = ending.description;
   log.describe(info);
@@ -81,8 +86,9 @@ TraceRequest checked(TraceRequest request) {
     refuse("there is neither a command to trace nor a log to read", "Give \"command\" or \"log\".");
   if (request.command.empty() && request.slowest)
     refuse("capturing the slowest launches runs the application again", "Give its command.");
-  if (request.target.value_or("local") != "local")
-    refuse("applications can be traced only on this machine", "Run clscope trace on the target.");
+  if (isRemote(request) && request.saveOptions)
+    refuse("the build options of an application on a target name that machine's folders",
+           "Trace without saving them, and copy what applies from the list of builds.");
   if (request.device)
     refuse("a traced application chooses its own device", "Leave the device out.");
   if (request.timeout && *request.timeout <= 0)
@@ -100,15 +106,16 @@ std::vector<Capture> slowestLaunches(const std::vector<KernelSummary>& kernels, 
   return captures;
 }
 
-void addProfile(const Context& context, TraceResult& result) {
+void addProfile(const Context& context, const TraceRequest& request, TraceResult& result) {
   if (result.captures.empty() || !result.captures[0].runFile) {
     result.caveats.emplace_back("There is no line profile, because no launch was captured.");
     return;
   }
   // The trace is worth having even if this fails.
   try {
-    result.profile = decode<ProfileResult>(
-        commands().at(ProfileRequest::method)(context, {{"source", *result.captures[0].runFile}}));
+    result.profile = decode<ProfileResult>(commands().at(ProfileRequest::method)(
+        context,
+        {{"source", *result.captures[0].runFile}, {"target", request.target.value_or("local")}}));
     result.findings = result.profile->findings;
   } catch (const Error& error) {
     result.caveats.push_back(
@@ -131,8 +138,8 @@ TraceResult traceApplication(const Context& context, const TraceRequest& given) 
   if (request.saveOptions)
     std::ranges::move(saveOptions(*log, *request.saveOptions), std::back_inserter(result.caveats));
 
-  std::string captureFolder = absolutePath(request.captureFolder.value_or(
-      absolutePath("clscope-captures", absolutePath(request.folder.value_or(".")))));
+  std::string captureFolder = absolutePath(request.captureFolder.value_or(absolutePath(
+      "clscope-captures", absolutePath(isRemote(request) ? "." : request.folder.value_or(".")))));
   auto write = [&](const Log& from, const std::vector<KernelSummary>& kernels,
                    std::vector<Capture> captures) {
     for (Capture& capture : captures) {
@@ -153,7 +160,7 @@ TraceResult traceApplication(const Context& context, const TraceRequest& given) 
     std::filesystem::remove_all(again.path);
   }
   if (request.profile == true)
-    addProfile(context, result);
+    addProfile(context, request, result);
   return result;
 }
 

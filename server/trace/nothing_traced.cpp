@@ -55,7 +55,9 @@ std::string whyNothingWasTraced(const std::string& log, const RunInfo& run, bool
   if (live)
     return "Nothing was traced: the application has not called OpenCL yet.";
   std::string program = programOf(run);
-  if (std::string obstacle = obstacleIn(program); !obstacle.empty())
+  // Only a log from another machine has a relative folder, and its program is not here.
+  if (std::string obstacle = run.folder.starts_with('/') ? obstacleIn(program) : "";
+      !obstacle.empty())
     return fmt::format("Nothing was traced: {} {}", program, obstacle);
   if (!fs::exists(fs::path(log) / tracer::loadedFile))
     return "Nothing was traced: the tracer was never loaded. Either the application did not load "
