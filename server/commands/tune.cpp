@@ -97,7 +97,8 @@ void writeWinner(const std::string& path, const Launch& base, const TuneResult& 
   };
   for (const auto& [name, value] : result.best.defines)
     set({"defines", name}, value);
-  for (auto [name, sizes] : {std::pair{"local", result.best.local}, {"global", result.best.global}})
+  for (const auto& [name, sizes] :
+       {std::pair{"local", result.best.local}, {"global", result.best.global}})
     if (stored.value(name, Json::array()) != Json(sizes))
       set({name}, sizes);
   for (const auto& [name, value] : base.args)

@@ -27,8 +27,13 @@ struct LogTime {
 double assumedVariance(const SavedResult& run) {
   Samples samples(run.time->samplesNs);
   double floor = !run.device || run.device->type == DeviceType::cpu ? quietCpu : quietDevice;
-  double spread =
-      std::log(double(samples.quantile(0.75) + 1) / double(samples.quantile(0.25) + 1)) / 1.35;
+  auto aboveQuartile = [&](uint64_t ns) {
+    return std::abs(std::log(double(ns + 1) / double(samples.quantile(0.25) + 1)));
+  };
+  // A slow tail of launches that waited for a core is accounted for elsewhere.
+  double spread = std::min(aboveQuartile(samples.quantile(0.75)),
+                           2 * aboveQuartile(run.time->medianNs - run.time->contendedNs)) /
+                  1.35;
   double count = double(run.time->samplesNs.size());
   // Too few launches cannot show their spread.
   double unseen = count < 5 ? 0.1 / count : 0;

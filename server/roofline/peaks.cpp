@@ -77,7 +77,8 @@ public:
     constexpr double wantedNs = 4e6;
     int32_t rounds = 8;
     for (double ns = 0; rounds < 1 << 20; rounds = int32_t(rounds * std::min(wantedNs / ns, 64.0)))
-      if (ns = Samples(times(kernel, items, bytes, rounds, 3)).quantile(0) + 1; ns > wantedNs / 2)
+      if (ns = Samples(times(kernel, items, bytes, rounds, 3).executedNs).quantile(0) + 1;
+          ns > wantedNs / 2)
         break;
     return rateOf(2.0 * double(stepsPerRound * lanes_ * items) * rounds,
                   times(kernel, items, bytes, rounds, 30));
@@ -99,28 +100,28 @@ public:
   bool disturbed = false;
 
 private:
-  std::vector<uint64_t> times(const char* kernel, uint64_t items, uint64_t bytes, int32_t number,
-                              uint32_t launches) {
+  Launched times(const char* kernel, uint64_t items, uint64_t bytes, int32_t number,
+                 uint32_t launches) {
     auto bytesOf = [](auto value) {
       return std::string(reinterpret_cast<char*>(&value), sizeof value);
     };
     // With 0.1, x * x + 0.1 settles, and so is never infinite or subnormal.
-    return session_
-        .launch({{{items}, {group_}},
-                 program_,
-                 kernel,
-                 {{{"data", ParameterKind::global, bytes, bytesOf(0.1F)}},
-                  {{"out", ParameterKind::global, 4 * lanes_, bytesOf(0.0F)}},
-                  {{"number", ParameterKind::value, 0, bytesOf(number)}}},
-                 {.count = launches},
-                 60})
-        .executedNs;
+    return session_.launch({{{items}, {group_}},
+                            program_,
+                            kernel,
+                            {{{"data", ParameterKind::global, bytes, bytesOf(0.1F)}},
+                             {{"out", ParameterKind::global, 4 * lanes_, bytesOf(0.0F)}},
+                             {{"number", ParameterKind::value, 0, bytesOf(number)}}},
+                            {.count = launches},
+                            60});
   }
 
-  double rateOf(double amount, const std::vector<uint64_t>& times) {
-    Samples samples(times);
-    disturbed |= samples.median() > samples.quantile(0) * 5 / 4;
-    return amount * 1e9 / double(samples.quantile(0) + 1);
+  /// On a busy CPU every launch may have waited for a core, so even the fastest can be too slow.
+  double rateOf(double amount, const LaunchTimes& times) {
+    Samples samples(times.executedNs);
+    uint64_t fastest = std::min(samples.quantile(0), Samples(times.undisturbedNs).median());
+    disturbed |= samples.median() > fastest * 5 / 4;
+    return amount * 1e9 / double(fastest + 1);
   }
 
   Session& session_;

@@ -39,7 +39,7 @@ std::vector<Features> featuresOf(const Space& space) {
 
 } // namespace
 
-Search::Search(const Context& context, const Space& space, std::filesystem::path journal,
+Search::Search(const Context& context, const Space& space, const std::filesystem::path& journal,
                bool exhaustive, Clock::time_point start, Clock::time_point deadline)
     : context_(context), size_(space.points().size()), exhaustive_(exhaustive), start_(start),
       deadline_(deadline), strategy_(featuresOf(space), space.axes().size()) {

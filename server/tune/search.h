@@ -24,8 +24,8 @@ CLSCOPE_FIELDS(Attempt, index, variant, scoreNs, target)
 /// search resumes. Thread-safe.
 class Search {
 public:
-  Search(const Context& context, const Space& space, std::filesystem::path journal, bool exhaustive,
-         Clock::time_point start, Clock::time_point deadline);
+  Search(const Context& context, const Space& space, const std::filesystem::path& journal,
+         bool exhaustive, Clock::time_point start, Clock::time_point deadline);
 
   /// Unset when the search is over. Waits while that depends on variants that are being tried.
   std::optional<size_t> take();
