@@ -148,8 +148,11 @@ GeneratedCode generateCode(const GenerateCodeRequest& request) {
   GeneratedCode code;
   readRemarks(findings, request.profile.processor.value_or(""), code);
   readListing(action.text, code);
+  // ptxas cannot read LLVM's form of these directives.
   if (request.profile.backend == Backend::nvptx)
-    code.ptx = action.text.str();
+    for (StringRef line : llvm::split(action.text, '\n'))
+      if (!line.starts_with("\t.file") && !line.starts_with("\t.loc\t"))
+        code.ptx += line.str() + "\n";
   return code;
 }
 

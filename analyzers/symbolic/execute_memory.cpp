@@ -7,6 +7,7 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
 
 #include <bit>
 
@@ -54,7 +55,8 @@ Lanes Executor::pointerTo(const Value& object) {
   } else {
     // Clang names a kernel's variables "kernel.name". Inlining and SROA add suffixes to others.
     const auto* global = dyn_cast<GlobalVariable>(&object);
-    StringRef name = object.getName();
+    std::string written = demangle(object.getName());
+    StringRef name = StringRef(written).substr(written.rfind(':') + 1);
     name.consume_front("__const.");
     array.name = (global && name.contains('.') ? name.split('.').second : name).split('.').first;
     Type* type = global ? global->getValueType() : cast<AllocaInst>(object).getAllocatedType();

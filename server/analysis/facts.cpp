@@ -56,7 +56,7 @@ ArgumentFact factOf(const Argument& argument, const Json& given, const Signature
       fact.data.insert(fact.data.end(), argument.bytes.begin(), argument.bytes.end());
   } else if (argument.size <= largestListing) {
     Bytes bytes = argument.load();
-    fact.data.assign(bytes.text().data(), bytes.text().data() + argument.size);
+    std::ranges::copy(bytes.text(), std::back_inserter(fact.data));
   } else {
     fact.contents = Contents::hidden;
   }

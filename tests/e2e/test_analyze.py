@@ -71,7 +71,7 @@ def test_amd_registers_are_clangs(server, example):
     remarks = subprocess.run([*command.split(), example], capture_output=True, text=True).stderr
     request = {"source": example, "profile": "amd-gfx1030", "assembly": True}
     result = server.request("opencl/analyze", request)
-    assert all(one["severity"] == "hint" for one in result["findings"])
+    assert result["findings"] == []
     for kernel in result["kernels"]:
         pattern = rf"Name: {kernel['name']} .*? SGPRs: (\d+).*? VGPRs: (\d+)"
         scalar, vector = map(int, re.search(pattern, remarks, re.S).groups())
