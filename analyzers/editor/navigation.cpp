@@ -80,9 +80,10 @@ bool followsMemberAccess(StringRef text, uint32_t offset) {
 
 std::optional<std::string> clashOf(Unit& unit, const Target& target, const std::string& name,
                                    const std::vector<Use>& uses) {
+  bool mayHideFunction = target.isLocal || target.kind == Kind::field;
   if (const Builtin* builtin = findBuiltin(name);
       builtin && builtin->sort <= Builtin::Sort::constant &&
-      !(builtin->sort == Builtin::Sort::function && (target.isLocal || target.kind == Kind::field)))
+      (builtin->sort != Builtin::Sort::function || !mayHideFunction))
     return fmt::format("'{}' is a word of OpenCL C", name);
   for (const SharedSymbol& symbol : symbolsNamed(unit, name))
     if (symbol->kind == Kind::macro || (!target.isLocal && target.kind != Kind::field))

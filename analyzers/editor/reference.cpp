@@ -93,9 +93,10 @@ std::vector<Range> parametersIn(StringRef signature) {
   uint32_t begin = 0;
   for (uint32_t i = 0, depth = 0; i < signature.size(); ++i) {
     char c = signature[i];
-    if (c == '(' && ++depth == 1) {
+    depth += (c == '(') - (c == ')');
+    if (c == '(' && depth == 1) {
       begin = i + 1;
-    } else if ((c == ')' && --depth == 0) || (c == ',' && depth == 1)) {
+    } else if ((c == ')' && depth == 0) || (c == ',' && depth == 1)) {
       if (i > begin)
         parameters.push_back({begin, i});
       if (c == ')')

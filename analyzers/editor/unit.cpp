@@ -2,12 +2,14 @@
 
 #include "analyzers/editor/indexer.h"
 #include "analyzers/editor/lexing.h"
+#include "analyzers/editor/overloads.h"
 #include "protocol/failure.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/CodeCompleteConsumer.h>
+#include <clang/Sema/SemaConsumer.h>
 
 namespace clscope::editor {
 
@@ -96,15 +98,18 @@ private:
 
 /// One parse of the main file, after its preamble.
 struct Unit::Pass : ASTFrontendAction {
-  struct Consumer : ASTConsumer {
+  struct Consumer : SemaConsumer {
     explicit Consumer(Pass& pass) : pass(pass) {}
+    void InitializeSema(Sema& sema) override { pass.overloads.emplace(sema); }
     bool shouldSkipFunctionBody(Decl* function) override {
+      pass.overloads->enterBody();
       if (!pass.places->isIncluded() || pass.places->offset(function->getLocation()))
         return pass.skipper->shouldSkip(*function);
       return pass.isSkippingIncluder = !pass.unit.isFragment_;
     }
     bool HandleTopLevelDecl(DeclGroupRef group) override {
       pass.isSkippingIncluder = false;
+      pass.overloads->leaveBody();
       pass.skipper->onTopLevel(group);
       for (Decl* declaration : group)
         if (pass.unit.isFragment_ || pass.places->offset(declaration->getLocation()))
@@ -137,6 +142,7 @@ struct Unit::Pass : ASTFrontendAction {
           [this] { hasLeftDocument = true; }));
     preprocessor.setTokenWatcher([this](const Token& token) {
       skipper->onToken(token);
+      overloads->onToken(token);
       if (onToken)
         onToken(token);
     });
@@ -152,6 +158,7 @@ struct Unit::Pass : ASTFrontendAction {
   std::optional<Places> places;
   std::optional<Symbols> symbols;
   std::optional<BodySkipper> skipper;
+  std::optional<BuiltinOverloads> overloads;
   Facts facts;
   std::vector<Decl*> declarations;
   bool isSkippingIncluder = false, wasInSkippedBody = false, hasLeftDocument = false;

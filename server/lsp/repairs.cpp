@@ -15,8 +15,13 @@ using What = Assumption::What;
 
 constexpr int maxRounds = 12;
 
-size_t errorsIn(const Checked& checked) {
-  return std::ranges::count(checked.problems, Severity::error, &Problem::severity);
+/// A syntax error weighs more, since it can hide any number of others.
+size_t weightOfErrors(const Checked& checked) {
+  size_t weight = 0;
+  for (const Problem& problem : checked.problems)
+    if (problem.severity == Severity::error)
+      weight += problem.cause == Cause::syntax ? 10 : 1;
+  return weight;
 }
 
 size_t hashOfIncludeLines(std::string_view text) {
@@ -131,7 +136,7 @@ Proposal propose(const Survey& survey, const std::string& path, const Checked& c
     auto found = problem->cause == Cause::missingInclude ? findInclude(survey, path, name)
                                                          : findHostMacro(survey, path, *problem);
     if (found && repairs.tried.insert(name).second)
-      repairs.assumptions.emplace_back(*found).isForHeader = problem->included;
+      repairs.assumptions.push_back(*found);
   }
   if (repairs.assumptions.size() > before)
     return Proposal::certain;
@@ -141,7 +146,7 @@ Proposal propose(const Survey& survey, const std::string& path, const Checked& c
     return includer && repairs.tried.insert("includer " + *includer).second &&
            (repairs.includer = includer);
   };
-  if (isFirst && errorsIn(checked) && tryIncluder())
+  if (isFirst && weightOfErrors(checked) && tryIncluder())
     return Proposal::onTrial;
   for (const auto& [name, problem] : missing) {
     auto found = findDefinition(survey, path, *problem);
@@ -150,7 +155,7 @@ Proposal propose(const Survey& survey, const std::string& path, const Checked& c
     if (tryIncluder())
       return Proposal::onTrial;
     if (repairs.tried.insert(name).second) {
-      found->isForHeader = problem->included;
+
       // What a prelude lacks must come before it.
       repairs.assumptions.insert(
           problem->included ? repairs.assumptions.begin() : repairs.assumptions.end(), *found);
@@ -250,7 +255,7 @@ void settle(const Context& context, Lanes& lanes, const std::string& path,
       reading = readingOf(context, path, texts, repairs);
     lanes.ask(reading.view, CheckRequest(), context.stop, [&](const Json& event) {
       auto checked = decode<Checked>(event);
-      size_t errors = errorsIn(checked);
+      size_t errors = weightOfErrors(checked);
       if (auto before = std::exchange(beforeTrial, {}); before && errors >= before->second) {
         before->first.tried = repairs.tried;
         repairs = before->first;
@@ -261,6 +266,8 @@ void settle(const Context& context, Lanes& lanes, const std::string& path,
       if (round < maxRounds && errors && survey()) {
         Repairs before = repairs;
         Proposal proposal = propose(*survey(), path, checked, isFirst, repairs);
+        for (Assumption& assumed : repairs.assumptions)
+          assumed.isForHeader = !findWord(text, assumed.name);
         if (proposal == Proposal::onTrial)
           beforeTrial = {before, errors};
         if (proposal != Proposal::none)

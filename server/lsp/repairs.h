@@ -24,7 +24,7 @@ struct Assumption {
   /// For a macro, whether the value is the host's. For a prelude, whether host code names both
   /// files.
   bool isFromHost = false;
-  /// Whether it is a header, not the document, that has the name.
+  /// Whether the name is only in a header. Otherwise this is dropped once the name is gone.
   bool isForHeader = false;
 };
 

@@ -53,7 +53,10 @@ def project(scratch, name):
 
 
 def start(path, *command):
-    editor = Editor(*command, stderr=subprocess.DEVNULL).start_in(path.parent)
+    # In sessions of their own, as workers are, so that a busy scheduler treats all alike.
+    editor = Editor(*command, stderr=subprocess.DEVNULL, start_new_session=True).start_in(
+        path.parent
+    )
     document = editor.open(path)
     document.diagnostics()
     return document

@@ -219,3 +219,20 @@ def test_hashcat_is_clean_with_a_short_configuration(write, tmp_path):
     names = ["m00000_a3-optimized.cl", "inc_hash_md5.h", "inc_comp_multi.cl"]
     found = errors_by_file(tmp_path / "OpenCL", [tmp_path / "OpenCL" / name for name in names])
     assert found == dict.fromkeys(names, [])
+
+
+def test_checks_follow_and_obey_the_configuration(editor, write):
+    def rules(found):
+        return [diagnostic["code"] for diagnostic in found]
+
+    document = editor.open(write("k.cl", kernel("if (get_local_id(0)) barrier(1);")))
+    document.diagnostics(until=lambda found: "barrier-divergence" in rules(found))
+    moved = document.change(0, 0, "\n").diagnostics()
+    assert moved[rules(moved).index("barrier-divergence")]["range"]["start"]["line"] == 2
+    write("clscope.json", '{"rules": {"barrier-divergence": "off"}}')
+    document.diagnostics(until=lambda found: "barrier-divergence" not in rules(found))
+
+
+def test_a_file_may_define_a_function_that_it_first_used_as_a_builtin(editor, write):
+    source = "int f(int a) { int min = max(a, 1); return min; }\nint max(void) { return 1; }\n"
+    assert editor.open(write("k.cl", source)).diagnostics() == []
