@@ -24,7 +24,11 @@ uint _cs_ticks(void) { _CS_RDTSCP; return low; }
 uint _cs_unit(void) { _CS_RDTSCP; return core & 0xfff; }
 )";
   case DeviceClock::khr:
+    // Drivers declare it only under OpenCL C 3.0.
     return R"(
+#if __OPENCL_C_VERSION__ < 300
+ulong __attribute__((overloadable)) clock_read_device(void);
+#endif
 ulong _cs_now(void) { return clock_read_device(); }
 uint _cs_ticks(void) { return clock_read_device(); }
 uint _cs_unit(void) { return ~0u; }

@@ -1,111 +1,54 @@
 #include "protocol/statistics.h"
 #include "server/commands/registry.h"
+#include "server/observe/profilers.h"
 #include "server/observe/sizing.h"
 #include "server/observe/views.h"
 #include "server/roofline/roofline.h"
 
-#include <fmt/format.h>
-
 namespace clscope {
 namespace {
 
-/// The clocks that the device may have, best first. Only building shows whether it does.
-std::vector<DeviceClock> likelyClocks(const Device& device) {
-  std::vector<DeviceClock> clocks;
-  if (device.platform.starts_with("NVIDIA"))
-    clocks.push_back(DeviceClock::ptx);
-  if (device.type == DeviceType::cpu && device.platform == "Portable Computing Language")
-    clocks.push_back(DeviceClock::x86);
-  if (std::ranges::count(device.extensions, "cl_khr_kernel_clock") != 0)
-    clocks.push_back(DeviceClock::khr);
-  return clocks;
+Observed count(Plan& plan, const Observer& counter, uint64_t plainNs) {
+  const GroupSample& threads = counter.request.threads;
+  // A first launch is unlike the rest, but a long kernel is not worth running again for that.
+  return launchObserver(
+      plan, counter,
+      {{"counts",
+        {Hidden::records, uint64_t(counter.stripes) * counter.counters * 4 * sizeof(uint32_t)}},
+       {"threads",
+        {Hidden::records, (1 + threads.groups * threads.perGroup) * sizeof(ThreadRecord)}}},
+      plainNs < 20'000'000 ? Repetition{true, 3} : Repetition{});
 }
 
-std::shared_ptr<const Observer> buildWithBestClock(Plan& plan, InstrumentRequest& request,
-                                                   bool noClock) {
-  for (DeviceClock clock :
-       noClock ? std::vector<DeviceClock>() : likelyClocks(plan.session.device())) {
-    request.clock = clock;
-    try {
-      return buildObserver(plan, request);
-    } catch (const NotInstrumented&) {
-      continue;
-    }
-  }
-  request.clock = DeviceClock::none;
-  return buildObserver(plan, request);
+std::vector<SiteSample> trace(Plan& plan, const Observer& tracer, uint32_t warpSize, bool timing) {
+  const GroupSample& traces = tracer.request.traces;
+  uint64_t bytes = traces.groups * traces.perGroup * traces.size * sizeof(TraceEvent);
+  Observed traced = launchObserver(
+      plan, tracer, {{"events", {Hidden::records, bytes}}, {"timing", {Hidden::size, timing}}});
+  return sampleWarps(tracer, traced.records["events"], warpSize);
 }
 
-Sampling chooseSamples(const Plan& plan, const ProfileRequest& given, InstrumentRequest& request) {
-  constexpr uint64_t mostThreads = 1 << 18, tracedItems = 1024, eventsEach = 1024;
-  uint64_t native =
-      plan.session.device().type == DeviceType::gpu ? plan.built.preferredMultiple : 0;
-  uint64_t warp = given.warpSize.value_or(native ? native : 32);
-  if (warp == 0 || warp > 256)
-    fail(Blame::input, "check the launch", fmt::format("the warp size is {}", warp),
-         "Give one from 1 to 256.");
-  uint64_t groups = request.groupCount(), size = request.groupSize();
-
-  GroupSample& threads = request.threads;
-  threads.size = native ? native : size;
-  threads.perGroup = (size + threads.size - 1) / threads.size;
-  if (groups * threads.perGroup > mostThreads)
-    threads.perGroup = 1;
-  // Odd, so that it does not keep step with the device's way of dealing groups out.
-  threads.groupStride = groups / (2 * mostThreads) | 1;
-  threads.groups = (groups + threads.groupStride - 1) / threads.groupStride;
-
-  GroupSample& traces = request.traces;
-  traces.size = eventsEach;
-  traces.perGroup = std::min(size, std::max<uint64_t>(256 / warp, 1) * warp);
-  traces.groups = std::min(groups, tracedItems / traces.perGroup);
-  traces.groupStride = groups / traces.groups;
-  return {warp == native ? Origin::counted : Origin::modelled, uint32_t(warp), traces.groups,
-          groups,
-          fmt::format("From the real addresses and branches of up to {} steps of {} work-items in "
-                      "each of {} of the {} "
-                      "groups, for warps of {}, segments of 32 bytes and 32 banks of 4 bytes.",
-                      eventsEach - 1, traces.perGroup, traces.groups, groups, warp)};
-}
-
-ProfileResult profile(const Context& context, const ProfileRequest& given) {
-  Plan plan(context, given);
+ProfileResult profile(const Context& context, const ProfileRequest& request) {
+  Plan plan(context, request);
   fixLocalSize(plan);
   makeAssumedLaunchSafe(plan);
-  ProfileResult result;
-  InstrumentRequest request = instrumentRequest(plan, {Probe::counts, Probe::timeline});
-  result.sampling = chooseSamples(plan, given, request);
-  auto counter = buildWithBestClock(plan, request, given.noClock == true);
+  auto [counter, tracer, sampling] = buildProfilers(plan, request);
+  ProfileResult result{.sampling = sampling};
   runPlan(plan, result);
 
-  // A first launch is unlike the rest, but a long kernel is not worth running again for that.
-  Repetition repetition = result.time.medianNs < 20'000'000 ? Repetition{true, 3} : Repetition{};
-  Observed counted = launchObserver(
-      plan, *counter,
-      {{"counts",
-        {Hidden::records, uint64_t(counter->stripes) * counter->counters * sizeof(uint64_t)}},
-       {"threads",
-        {Hidden::records,
-         (1 + request.threads.groups * request.threads.perGroup) * sizeof(ThreadRecord)}}},
-      repetition);
+  Observed counted = count(plan, *counter, result.time.medianNs);
   result.countingNs = Samples(counted.executedNs).median();
-
-  request.probes = {Probe::trace};
-  auto tracer = buildObserver(plan, request);
-  const GroupSample& traces = request.traces;
-  Observed traced = launchObserver(
-      plan, *tracer,
-      {{"events",
-        {Hidden::records, traces.groups * traces.perGroup * traces.size * sizeof(TraceEvent)}}},
-      {repetition.warmUp});
-  auto samples = sampleWarps(*tracer, traced.records["events"], result.sampling.warpSize);
-
+  auto samples = trace(plan, *tracer, sampling.warpSize, false);
   describeCode(*counter, Counts(*counter, counted.records["counts"]), samples, result);
   describeThreads(*counter, counted.records["threads"], plan.session.device(), result);
+  if (tracer->request.clock != DeviceClock::none)
+    samples = trace(plan, *tracer, sampling.warpSize, true);
   result.latency = latencyOf(*tracer, samples);
+
   for (const Note& gap : tracer->unchecked)
     result.findings.push_back({gap, "not-profiled", Severity::hint, gap.message});
-  result.roofline = placeOnRoofline(plan.session, result.totals, result.time.medianNs);
+  result.roofline =
+      placeOnRoofline(plan.session, result.totals, result.time.medianNs - result.time.contendedNs);
   result.verdict = verdictOf(result);
   return result;
 }

@@ -130,6 +130,10 @@ void runPlan(Plan& plan, RunResult& result) {
   if (launched.cold)
     result.caveats.emplace_back("The first launch spent the whole budget, so it is the only one "
                                 "timed, with no warm-up. --repeat or --budget gives more.");
+  if (result.time.contendedNs > result.time.medianNs / 10)
+    result.caveats.push_back(
+        fmt::format("About {}% of the time was spent waiting for cores that other programs had.",
+                    100 * result.time.contendedNs / result.time.medianNs));
   if (launched.shared)
     result.caveats.emplace_back(
         "Another request used the device meanwhile, so the time may be long.");

@@ -59,9 +59,10 @@ void addSourceText(const SourceInput& input, std::vector<LineProfile>& lines) {
 
 Counts::Counts(const Observer& observer, const Bytes& stripes) : totals_(observer.counters + 2) {
   totals_[1] = productOf(observer.request.global);
-  auto words = stripes.as<uint64_t>();
-  for (size_t i = 0; i < words.size(); ++i)
-    totals_[2 + i % observer.counters] += words[i];
+  // Each counter is four sums, of 16 of its bits each.
+  auto sums = stripes.as<uint32_t>();
+  for (size_t i = 0; i < sums.size(); ++i)
+    totals_[2 + i / 4 % observer.counters] += uint64_t(sums[i]) << (16 * (i % 4));
 }
 
 uint64_t Counts::operator()(const Count& count) const {

@@ -1,7 +1,6 @@
 #include "server/observe/observer.h"
 
 #include "server/process/workers.h"
-#include "server/workspace/files.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -94,9 +93,14 @@ std::shared_ptr<const Observer> buildObserver(Plan& plan, const InstrumentReques
     cache.built.trim();
     lock.unlock();
   }
-  if (const char* path = std::getenv("CLSCOPE_SAVE_INSTRUMENTED"))
-    writeAtomically(path, {observer->program->text});
-  if (BuiltProgram built = plan.session.build(*observer->program); !built.succeeded)
+
+  BuiltProgram built;
+  try {
+    built = plan.session.build(*observer->program);
+  } catch (const PeerLost& lost) {
+    built.log = lost.failure.cause + "\n" + lost.failure.log.value_or("");
+  }
+  if (!built.succeeded)
     throw NotInstrumented(
         {Blame::environment, "build the instrumented kernel",
          fmt::format("the driver builds {}, but not clscope's rewriting of it", request.kernel),

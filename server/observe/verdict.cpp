@@ -98,6 +98,56 @@ void addLaunchProblems(const ProfileResult& result, std::vector<Problem>& proble
          fmt::format("Make the work-group size a multiple of {}.", warp)});
 }
 
+/// What limits a kernel that wastes nothing: a roof that it is near, or else the bulk of its work.
+Problem mainWork(const ProfileResult& result) {
+  if (result.time.medianNs < 20'000)
+    return {0, {}, "the cost of starting so short a launch", "Profile a larger launch."};
+  const Work& work = result.totals;
+  auto bytesIn = [&](const char* space) {
+    double bytes = 0;
+    for (const auto* moved : {&work.bytesRead, &work.bytesWritten})
+      bytes += moved->contains(space) ? double(moved->at(space)) : 0;
+    return bytes;
+  };
+  Problem memory{bytesIn("global") + bytesIn("image"),
+                 {},
+                 "global memory",
+                 "Move fewer bytes: reuse values from registers or local memory, use narrower "
+                 "types, or fuse kernels."};
+  Problem arithmetic{double(work.floatOperations),
+                     {},
+                     "floating-point arithmetic",
+                     "Do fewer operations, or keep more in flight with vectors or several outputs "
+                     "for each work-item."};
+  const Roofline& roofline = result.roofline.value();
+  if (roofline.fraction > 0.5 &&
+      (roofline.bound == RooflineBound::memory || roofline.floatingPoint)) {
+    Problem roof = roofline.bound == RooflineBound::memory ? memory : arithmetic;
+    roof.what += fmt::format(", at {:.0f}% of the device's peak", 100 * roofline.fraction);
+    return roof;
+  }
+  // Compilers remove much of the integer arithmetic that the source spells out.
+  Problem bulk = std::ranges::max(
+      {memory, arithmetic,
+       Problem{bytesIn("local") / 2,
+               {},
+               "local memory",
+               "Compute several outputs for each work-item, so that a value read from local memory "
+               "serves them all."},
+       Problem{double(work.integerOperations) / 2,
+               {},
+               "integer arithmetic",
+               "Hoist index arithmetic out of loops, and make sizes constants with -D so that "
+               "loops unroll."},
+       Problem{8 * double(work.specialOperations),
+               {},
+               "special functions",
+               "Use the native_ functions where their precision is enough, or reuse results."}},
+      {}, &Problem::waste);
+  bulk.what += ", which is the bulk of its work, though it is far from the device's peaks";
+  return bulk;
+}
+
 std::string workAt(const LineProfile& line) {
   std::vector<std::string> parts;
   auto each = [&](uint64_t total) {
@@ -126,24 +176,11 @@ Verdict verdictOf(const ProfileResult& result) {
   std::erase_if(problems, [](const Problem& problem) { return problem.waste < 0.03; });
   std::ranges::sort(problems, std::greater(), &Problem::waste);
 
-  Verdict verdict;
-  if (!problems.empty() && problems[0].waste > 0.2)
-    verdict.limit = fmt::format("Limited by {}.", problems[0].what);
-  else
-    verdict.limit = result.roofline ? result.roofline->summary : "No one problem stands out.";
+  Problem main = !problems.empty() && problems[0].waste > 0.2 ? problems[0] : mainWork(result);
+  Verdict verdict{.limit = fmt::format("Limited by {}.", main.what), .advice = {main.advice}};
   for (const Problem& problem : problems)
     if (verdict.advice.size() < 3 && std::ranges::count(verdict.advice, problem.advice) == 0)
       verdict.advice.push_back(problem.advice);
-  if (result.time.medianNs < 20'000)
-    verdict.advice.emplace_back(
-        "This launch is so short that starting it is much of its time. Profile a larger one.");
-  else if (result.roofline && result.roofline->bound == RooflineBound::memory)
-    verdict.advice.emplace_back("Move fewer bytes: reuse values from registers or local memory, "
-                                "use narrower types, or fuse kernels.");
-  else
-    verdict.advice.emplace_back(
-        "Do more for each work-item with vectors or several outputs, so that indexing and barriers "
-        "weigh less; clscope tune searches the sizes.");
 
   std::vector<const LineProfile*> lines;
   for (const LineProfile& line : result.lines)

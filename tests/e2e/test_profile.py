@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from support import EXAMPLES
+from support import EXAMPLES, ROOT
 from support.client import clscope
 from support.drivers import DRIVERS, server_on
 
@@ -40,20 +40,7 @@ store:
 }
 """.replace("// g % 3 == 1", "// g < 50 and g % 3 == 1")
 
-PATTERNS = """
-kernel void copy(global const float* in, global float* out, int stride) {
-  out[get_global_id(0)] = in[get_global_id(0) * stride];
-}
-kernel void branches(global int* v) {
-  if (get_global_id(0) % 2) v[get_global_id(0)] += 1;
-  if (get_group_id(0) % 2) v[get_global_id(0)] += 2;
-}
-kernel void tail(global float* v, int rounds) {
-  float x = v[get_global_id(0)];
-  for (int i = get_group_id(0) == get_num_groups(0) - 1 ? rounds : 10; i > 0; i--) x = sqrt(x + 1);
-  v[get_global_id(0)] = x;
-}
-"""
+PATTERNS = ROOT / "tests/kernels/patterns.cl"
 
 
 @pytest.fixture(scope="module", params=DRIVERS)
@@ -98,14 +85,12 @@ def test_counts_pass_32_bits(server, write):
 
 
 @pytest.mark.parametrize(("stride", "transactions"), [(1, 4), (2, 8), (32, 32)])
-def test_coalescing(server, write, stride, transactions):
+def test_coalescing(server, stride, transactions):
     args = {"in": 4096 * stride, "out": 4096, "stride": stride}
-    result = profile(
-        server, write("k.cl", PATTERNS), kernel="copy", args=args, **{"global": [4096]}
-    )
+    result = profile(server, PATTERNS, kernel="copy", args=args, **{"global": [4096]})
     (read,) = (access for access in result["accesses"] if not access["write"])
     assert (read["transactions"], read["idealTransactions"]) == (transactions, 4)
-    assert ("scattered access" in result["verdict"]["limit"]) == (stride > 1)
+    assert ("scattered access" in result["verdict"]["lines"][0]["message"]) == (stride > 1)
 
 
 @pytest.mark.parametrize(("pad", "passes"), [(0, 32), (1, 1)])
@@ -116,21 +101,21 @@ def test_bank_conflicts(server, pad, passes):
     assert ("bank conflicts" in result["verdict"]["limit"]) == (pad == 0)
 
 
-def test_only_a_branch_within_a_warp_splits_it(server, write):
+def test_only_a_branch_within_a_warp_splits_it(server):
     launch = {"kernel": "branches", "args": {"v": 512}, "global": [512], "local": [64]}
-    within, between = profile(server, write("k.cl", PATTERNS), **launch)["branches"]
+    within, between = profile(server, PATTERNS, **launch)["branches"]
     assert within["taken"] == between["taken"] == 256
     assert (within["warpSplits"], between["warpSplits"]) == (within["warpVisits"], 0)
 
 
-def test_views_with_no_clock(device, write):
+def test_views_with_no_clock(device):
     launch = {
         "kernel": "tail",
         "args": {"v": 32768, "rounds": 30000},
         "global": [32768],
         "local": [32],
     }
-    result = profile(device, write("k.cl", PATTERNS), noClock=True, **launch)
+    result = profile(device, PATTERNS, noClock=True, **launch)
     views = ["executionUnits", "ticksPerThread", "threadsPerTime", "latency"]
     assert [result[view]["origin"] for view in views] == [
         "modelled",

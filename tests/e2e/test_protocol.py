@@ -88,7 +88,7 @@ def test_cancelling_ends_the_kernel_and_others_run_meanwhile(launch):
     with Client() as server:
         endless = start_endless(server.initialize(), launch)
         before = descendants(server.process.pid)
-        assert "Another request" in server.request("opencl/run", launch("fine"))["caveats"][0]
+        assert "Another request" in server.request("opencl/run", launch("fine"))["caveats"][-1]
         server.notify("$/cancelRequest", {"id": endless.id})
         assert endless.result()["error"]["code"] == -32800
         assert not all(map(alive, before))

@@ -18,6 +18,14 @@ public:
           (cast->getCastKind() == CK_BitCast || cast->getCastKind() == CK_IntegralToPointer ||
            isa<ExplicitCastExpr>(cast));
     });
+    // Telling the compiler the range of a local ID lets it drop most checks on tiles.
+    kernel_.forEach<CallExpr>([&](const CallExpr* call) {
+      if (builtinName(call) == "get_local_id" && !rewriter_.request.isCpu)
+        if (uint64_t axis = kernel_.constantOf(call->getArg(0)).value_or(3); axis < 3)
+          rewriter_.wrap(
+              call, "((size_t)((uint)",
+              fmt::format(" & {}u))", llvm::PowerOf2Ceil(rewriter_.request.local[axis]) - 1));
+    });
     for (const Access& access : rewriter_.accesses)
       if (access.variable)
         checkVariable(access);

@@ -7,11 +7,13 @@
 namespace clscope::instrument {
 namespace {
 
-// Totals have 64 bits, as two words, since atomics may have only 32.
+// A total is kept as four sums of 16 bits each, since atomics may have only 32. That needs no
+// carry, and an atomic whose result is unused is several times faster on a GPU.
 constexpr auto addCode = R"(
-_CS_INLINE void _cs_add{0}(volatile {0} uint* total, uint low, uint high) {{
-  if (low && atomic_add(total, low) > ~low) ++high;
-  if (high) atomic_add(total + 1, high);
+_CS_INLINE void _cs_add(volatile {} uint* sums, size_t count) {{
+  if (count) atomic_add(sums, (uint)count & 0xffff);
+  if (count >> 16)
+    for (int i = 1; i < 4; ++i) atomic_add(sums + i, (uint)(count >>= 16) & 0xffff);
 }})";
 
 Count operator+(Count sum, const Count& more) {
@@ -222,27 +224,30 @@ private:
 
   /// A group adds its counts up in local memory first, where all its work-items can meet to do so.
   void addFlush() {
-    uint32_t stripes = rewriter_.result.stripes = counters_ > 1000 ? 8 : 256;
+    // No more than 2^16 work-items may add to one copy of the sums.
+    const InstrumentRequest& request = rewriter_.request;
+    uint32_t stripes = rewriter_.result.stripes =
+        std::max<uint64_t>(counters_ > 1000 ? 8 : 256,
+                           llvm::divideCeil(request.groupCount(), 65536 / request.groupSize()));
     rewriter_.addHidden("__global uint*", "counts");
     if (counters_ == 0)
       return;
-    bool meets = rewriter_.uniformBarriers && 8 * counters_ + 64 <= rewriter_.freeLocalBytes;
-    for (const char* space : {"__global", "__local"})
-      rewriter_.addCode(fmt::format(addCode, space));
-    std::string stripe = fmt::format("_cs->counts + _cs_group() % {} * {}", stripes, 2 * counters_),
-                flush;
+    uint32_t sums = 4 * counters_;
+    bool meets = rewriter_.uniformBarriers && 4 * sums + 64 <= rewriter_.freeLocalBytes;
+    rewriter_.addCode(fmt::format(addCode, meets ? "__local" : "__global"));
+    std::string flush = fmt::format(
+        "  __global uint* stripe = _cs->counts + (size_t)((uint)_cs_group() % {}) * {};\n", stripes,
+        sums);
     for (uint32_t i = 0; i < counters_; ++i)
       flush +=
-          fmt::format("  _cs_add{0}({1} + {2}, _cs->n{3}, _cs->n{3} >> 16 >> 16);\n",
-                      meets ? "__local" : "__global", meets ? "_cs->totals" : stripe, 2 * i, i);
+          fmt::format("  _cs_add({} + {}, _cs->n{});\n", meets ? "_cs->sums" : "stripe", 4 * i, i);
     if (meets) {
-      rewriter_.addLocalArray("uint", "totals", 2 * counters_);
+      rewriter_.addLocalArray("uint", "sums", sums);
       rewriter_.atStart(kernel_.entry,
-                        fmt::format("_cs_clearLocal(_cs_totals, {}); _cs_sync();", 2 * counters_));
-      flush += fmt::format(
-          "  _cs_sync();\n  for (uint i = _cs_rank(); i < {}; i += _cs_items())\n"
-          "    _cs_add__global({} + 2 * i, _cs->totals[2 * i], _cs->totals[2 * i + 1]);\n",
-          counters_, stripe);
+                        fmt::format("_cs_clearLocal(_cs_sums, {}); _cs_sync();", sums));
+      flush += fmt::format("  _cs_sync();\n  for (uint i = _cs_rank(); i < {}; i += _cs_items())\n"
+                           "    if (_cs->sums[i]) atomic_add(stripe + i, _cs->sums[i]);\n",
+                           sums);
     }
     rewriter_.exitCode +=
         rewriter_.addFunction("void $(__private _cs_State* _cs) {\n" + flush + "}") + "(_cs);\n";

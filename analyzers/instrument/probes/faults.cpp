@@ -5,7 +5,7 @@ namespace {
 
 // The layout is FaultRecord's.
 constexpr auto code = R"(
-__attribute__((noinline)) void _cs_record(volatile __global uint* record, uint x, uint y, uint z,
+void _cs_record(volatile __global uint* record, uint x, uint y, uint z,
                                           uint allocation, size_t offset, uint detail, uint rival) {
   uint reach = offset >> 4 > 0xffffffffu ? 0xffffffffu : offset >> 4;
   if (reach > record[9]) atomic_max(record + 9, reach);
@@ -41,7 +41,8 @@ void addFaultRecords(Rewriter& rewriter) {
   rewriter.define("FAULTS", faultsPerSite);
   rewriter.define("COUNT_LIMIT", FaultRecord::countLimit);
   rewriter.addHidden("__global uint*", "faults");
-  rewriter.addCode(code);
+  // Intel's compiler for CPUs can crash on a call that it may not inline.
+  rewriter.addCode((rewriter.request.isCpu ? "" : "__attribute__((noinline))") + std::string(code));
 }
 
 std::string faultCall(Fault fault, const std::string& allocation, const std::string& offset,

@@ -7,47 +7,46 @@
 namespace clscope::instrument {
 namespace {
 
-// The layout is TraceEvent's. Loads are asynchronous, so one is timed up to a store of its value.
+// The layout is TraceEvent's. Logging every lane clogs a GPU's memory pipeline and would swamp the
+// latencies. So they are taken in a launch of their own, with `timing` set, in which one lane of
+// each warp logs. Loads are asynchronous, so one is timed up to a test of its value.
 constexpr auto code = R"(
 _CS_INLINE bool _cs_logs(__private _cs_State* _cs) { return _cs->logged < _CS_EVENTS; }
-_CS_INLINE volatile __global uint* _cs_strip(__private _cs_State* _cs) {
+_CS_INLINE __global uint* _cs_strip(__private _cs_State* _cs) {
   return _cs->events + 3 * _CS_EVENTS * (_cs_group() / _CS_TRACE_STRIDE * _CS_TRACES_PER_GROUP + _cs_rank());
 }
 _CS_INLINE void _cs_log(__private _cs_State* _cs, uint site, uint value, uint ticks) {
   if (!_cs_logs(_cs)) return;
-  volatile __global uint* strip = _cs_strip(_cs);
-  volatile __global uint* event = strip + 3 * _cs->logged;
-  event[0] = site;
-  event[1] = value;
-  event[2] = ticks;
-  strip[0] = ++_cs->logged;
+  uint event = _cs->logged++;
+  if (_cs->timing && _cs_rank() % _CS_TIMED_LANE_STRIDE) return;
+  __global uint* strip = _cs_strip(_cs);
+  vstore3((uint3)(site, value, ticks), event, strip);
+  strip[0] = event + 1;
+}
+_CS_INLINE uint _cs_ticksUntilUse(__private _cs_State* _cs, uint start, uint value) {
+  if ((value ^ start) == 0x9e3779b9u) _cs->events[1] = 0;
+  return _cs_ticks() - start;
 }
 _CS_INLINE int _cs_branch(__private _cs_State* _cs, uint site, int taken) {
-  _cs_log(_cs, site, taken, 0);
+  if (!_cs->timing) _cs_log(_cs, site, taken, 0);
   return taken;
 }
 _CS_INLINE void _cs_startTrace(__private _cs_State* _cs) {
   size_t group = _cs_group();
-  bool sampled = group % _CS_TRACE_STRIDE == _CS_TRACE_STRIDE / 2 && group / _CS_TRACE_STRIDE < _CS_TRACE_GROUPS &&
-                 _cs_rank() < _CS_TRACES_PER_GROUP;
+  bool sampled = group % _CS_TRACE_STRIDE == _CS_TRACE_STRIDE / 2 &&
+                 group / _CS_TRACE_STRIDE < _CS_TRACE_GROUPS && _cs_rank() < _CS_TRACES_PER_GROUP;
   _cs->logged = sampled ? 1 : _CS_EVENTS;
   if (!sampled) return;
-  volatile __global uint* strip = _cs_strip(_cs);
   uint cost = ~0u;
-  for (int i = 0; i < 4; ++i) {
-    uint start = _cs_ticks();
-    strip[1] = i;
-    cost = min(cost, _cs_ticks() - start);
-  }
-  strip[2] = cost;
+  for (uint i = 0; i < 4; ++i) cost = min(cost, _cs_ticksUntilUse(_cs, _cs_ticks(), i));
+  _cs_strip(_cs)[2] = cost;
 }
 )";
 
 constexpr auto timedLoad = R"(  if (_cs_logs(_cs)) {
-    volatile __global uint* sink = _cs_strip(_cs) + 1;
     uint start = _cs_ticks();
-    *sink = *p;
-    _cs_log(_cs, site, (size_t)p, _cs_ticks() - start);
+    uint ticks = _cs_ticksUntilUse(_cs, start, *p);
+    _cs_log(_cs, site, (size_t)p, ticks);
   }
 )";
 
@@ -61,6 +60,8 @@ void addTraceProbe(Rewriter& rewriter) {
   rewriter.define("TRACE_GROUPS", sample.groups);
   rewriter.define("TRACES_PER_GROUP", sample.perGroup);
   rewriter.addHidden("__global uint*", "events");
+  rewriter.define("TIMED_LANE_STRIDE", rewriter.request.isCpu ? 1 : rewriter.request.threads.size);
+  rewriter.addHidden("size_t", "timing");
   rewriter.addState("uint", "logged");
   rewriter.addState("uint", "arrival");
   rewriter.addCode(clockCode(rewriter.request.clock));

@@ -1,0 +1,27 @@
+"""The sanitizer beside Oclgrind, on faults planted in other people's kernels."""
+
+import pytest
+
+from support.drivers import DRIVERS, server_on
+from support.mutants import mutants
+
+
+def disagreement(server, mutant):
+    result = server.request("opencl/sanitize", mutant.launch)
+    found = {finding["rule"] for finding in result["findings"] if finding["severity"] == "error"}
+    # One fault leads to others, and the two tools follow those differently.
+    if bool(found) == bool(mutant.faults) and (not found or found & mutant.faults):
+        return None
+    said = [finding["message"] for finding in result["findings"] if finding["rule"] != "compile"]
+    return f"{mutant.name}: Oclgrind {sorted(mutant.faults)}, clscope {said[:3]}"
+
+
+def test_a_sample(server):
+    assert [text for mutant in mutants(6) if (text := disagreement(server, mutant))] == []
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_all(driver):
+    with server_on(driver) as server:
+        assert [text for mutant in mutants() if (text := disagreement(server, mutant))] == []
