@@ -114,11 +114,15 @@ void Plan::describe(PlanResult& result) const {
     writeAtomically(*launch.saveLaunch, {runFileText(result.launch, *launch.saveLaunch)});
 }
 
+void askForDigests(KernelCall& call) {
+  for (BoundArgument& argument : call.arguments)
+    argument.digest = argument.readBack > 0 && argument.size <= 64 << 20;
+}
+
 void runPlan(Plan& plan, RunResult& result) {
   plan.describe(result);
   KernelCall call = plan.call(plan.repetition());
-  for (BoundArgument& argument : call.arguments)
-    argument.digest = argument.readBack > 0 && argument.size <= 64 << 20;
+  askForDigests(call);
   Launched launched = plan.session.launch(call);
   result.time = timingOf(launched);
   result.printed = launched.printed;

@@ -35,6 +35,9 @@ public:
   std::optional<Outputs> outputs;
 };
 
+/// For each output that is small enough for that to be quick.
+void askForDigests(KernelCall& call);
+
 /// Times the plain kernel, and saves and checks its outputs.
 void runPlan(Plan& plan, RunResult& result);
 

@@ -65,7 +65,8 @@ Checked check(Plan& plan, std::vector<Probe> probes, bool readOutputs, uint64_t 
   do {
     bool first = checked.passes == 0;
     hidden["windowStart"] = {Hidden::size, checked.passes++ * windowCells};
-    Observed observed = launchObserver(plan, observer, hidden, {}, readOutputs && first);
+    Observed observed = launchObserver(plan, observer, hidden,
+                                       readOutputs && first ? Fetch::outputs : Fetch::nothing);
     auto start = Clock::now();
     collect(observer, observed.records["faults"], checked.faults);
     checked.deviceNs += observed.executedNs[0];

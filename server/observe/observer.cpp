@@ -109,9 +109,11 @@ std::shared_ptr<const Observer> buildObserver(Plan& plan, const InstrumentReques
 }
 
 Observed launchObserver(Plan& plan, const Observer& observer,
-                        const std::map<std::string, Hidden>& hidden, const Repetition& repetition,
-                        bool readOutputs) {
-  KernelCall call = plan.call(repetition, readOutputs);
+                        const std::map<std::string, Hidden>& hidden, Fetch fetch,
+                        const Repetition& repetition) {
+  KernelCall call = plan.call(repetition, fetch != Fetch::nothing);
+  if (fetch == Fetch::digests)
+    askForDigests(call);
   call.program = observer.program;
   call.local = knownLocalSize(plan);
   for (const std::string& name : observer.hidden) {

@@ -39,8 +39,11 @@ InstrumentRequest instrumentRequest(const Plan& plan, std::vector<Probe> probes)
 /// Throws NotInstrumented.
 std::shared_ptr<const Observer> buildObserver(Plan& plan, const InstrumentRequest& request);
 
+/// What to bring back of the kernel's own arguments.
+enum class Fetch { nothing, outputs, digests };
+
 Observed launchObserver(Plan& plan, const Observer& observer,
-                        const std::map<std::string, Hidden>& hidden,
-                        const Repetition& repetition = {}, bool readOutputs = false);
+                        const std::map<std::string, Hidden>& hidden, Fetch fetch,
+                        const Repetition& repetition = {});
 
 } // namespace clscope

@@ -19,8 +19,11 @@ def failures(server, method, cases, folder):
     failed = []
     for case in cases:
         try:
-            server.request(method, case.launch(server, folder))
-            reason = None if case.passes(folder) else "wrong output"
+            result = server.request(method, case.launch(server, folder))
+            same = not any("differs" in caveat for caveat in result.get("caveats", []))
+            # Some of these kernels really race, and then their outputs depend on luck.
+            races = any(finding["rule"] == "data-race" for finding in result["findings"])
+            reason = None if races or (same and case.passes(folder)) else "wrong output"
         except RequestError as error:
             reason = error.data["cause"]
         if reason and case.passes_in_piglit():

@@ -90,6 +90,10 @@ KERNEL(struct_copy) {
 KERNEL(misaligned) {
   b[G] = ((global int2*)(a + 1))[0].x; // finds misaligned-access
 }
+KERNEL(bytes_read_as_a_vector) {
+  char odd = G, bytes[16] = {1, 2, 3, 4, 5};
+  b[G] = ((int4*)bytes)->y + *&odd;
+}
 KERNEL(packed_is_not_misaligned) {
   if (G < 40) ((global Tight*)b)[G].value = ((global Tight*)a)[G].value + 1;
 }

@@ -18,6 +18,7 @@ public:
           (cast->getCastKind() == CK_BitCast || cast->getCastKind() == CK_IntegralToPointer ||
            isa<ExplicitCastExpr>(cast));
     });
+    alignVariables();
     // Telling the compiler the range of a local ID lets it drop most checks on tiles.
     kernel_.forEach<CallExpr>([&](const CallExpr* call) {
       if (builtinName(call) == "get_local_id" && !rewriter_.request.isCpu)
@@ -52,6 +53,25 @@ private:
       allocation.elementBytes =
           element->isIncompleteType() ? 1 : std::max<uint64_t>(kernel_.sizeOf(element), 1);
     }
+  }
+
+  /// Scratch space and shadow move variables about, which must not decide what is misaligned.
+  void alignVariables() {
+    llvm::DenseMap<const Decl*, uint64_t> needed;
+    for (const Access& access : rewriter_.accesses)
+      for (uint32_t number : origins_.of(access))
+        if (number != Origins::unknown && !origins_.isBuffer(number))
+          needed[origins_.variableOf(number)] =
+              std::max(needed[origins_.variableOf(number)], access.alignment);
+    kernel_.forEach<DeclStmt>([&](const DeclStmt* statement) {
+      uint64_t alignment = 0;
+      for (const Decl* variable : statement->decls())
+        if (needed.lookup(variable) > 1 &&
+            needed[variable] > uint64_t(kernel_.ast.getDeclAlign(variable).getQuantity()))
+          alignment = std::max(alignment, needed[variable]);
+      if (alignment && kernel_.isStatement(statement))
+        rewriter_.surround(statement, fmt::format("__attribute__((aligned({})))", alignment));
+    });
   }
 
   /// A contained access goes to scratch space in its own address space.
