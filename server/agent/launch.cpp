@@ -67,7 +67,7 @@ public:
         continue;
       times_.downloadBytes += argument.digest ? argument.size : argument.readBack;
       times_.downloadNs += memory_[i]->read([&](auto bytes) {
-        channel_.send({{"output", i}}, bytes.first(argument.readBack));
+        sendOutput(i, bytes.first(argument.readBack));
         if (argument.digest)
           times_.digests[argument.name] = digestOf(bytes);
       });
@@ -76,6 +76,26 @@ public:
   }
 
 private:
+  /// Over a link, leaves out blocks of zeros, which are most of what probes record.
+  void sendOutput(size_t index, std::span<const std::byte> bytes) {
+    constexpr size_t block = 1024, mostToSearch = 64 << 20;
+    static constexpr char zeros[block] = {};
+    size_t start = 0;
+    auto sendUpTo = [&](size_t end) {
+      channel_.send({{"output", index}, {"offset", start}}, bytes.subspan(start, end - start));
+    };
+    if (channel_.silenceLimit && bytes.size() <= mostToSearch) {
+      for (size_t at = 0; at + block <= bytes.size(); at += block) {
+        if (std::memcmp(&bytes[at], zeros, block) != 0)
+          continue;
+        if (at > start)
+          sendUpTo(at);
+        start = at + block;
+      }
+    }
+    sendUpTo(bytes.size());
+  }
+
   void setArgument(size_t index) {
     const DeviceArgument& argument = request_.arguments[index];
     auto set = [&](size_t size, const void* value) {

@@ -121,7 +121,8 @@ private:
     auto words = pointers(request.command), variables = pointers(entries);
 
     Pipe failure;
-    if ((pid_ = ::fork()) == 0) {
+    pid_ = ::fork();
+    if (pid_ == 0) {
       ::setsid();
       ::prctl(PR_SET_PDEATHSIG, SIGKILL);
       ::signal(SIGINT, SIG_DFL);

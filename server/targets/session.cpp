@@ -187,8 +187,12 @@ Launched Session::launchOnce(const KernelCall& call) {
           fmt::format("running {}, launch {}", call.kernel, event["launching"].get<size_t>() + 1));
     } else if (event.contains("output")) {
       size_t index = event["output"];
-      launched.outputs.at(index) = Bytes::zeroed(call.arguments[index].readBack);
-      channel.receiveData(launched.outputs[index].span);
+      Bytes& output = launched.outputs.at(index);
+      if (!output.owner)
+        output = Bytes::zeroed(call.arguments[index].readBack);
+      auto rest =
+          output.span.subspan(std::min(event.value("offset", size_t(0)), output.span.size()));
+      channel.receiveData(rest.first(std::min(rest.size(), channel.dataLeft())));
     }
   };
 

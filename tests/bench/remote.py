@@ -42,7 +42,8 @@ def latency(board, folder):
 
         def command_line(user):
             login = ["ssh", "-p", str(cable.port), "board@127.0.0.1", "true"]
-            run = ["run", params["source"], "--global", 1024, "--repeat", 1, "--target"]
+            run = ["run", params["source"], "--global", 1024, "--repeat", 1]
+            run += ["--arg", "x=1024", "--arg", "y=1024", "--target"]
             jobs = [
                 lambda: clscope(*run, "local"),
                 lambda: clscope(*run, target, env=user),

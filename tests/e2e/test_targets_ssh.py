@@ -5,6 +5,7 @@ import pty
 import signal
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +41,19 @@ def test_trace(connected, tmp_path):
     assert not list(board.home.glob(".cache/clscope/scratch-*"))
 
 
+@pytest.mark.parametrize("size", [1, 1024, 5000, 1 << 16])
+@pytest.mark.parametrize("marks", [[], [0], [-1], [0, 1023, 3072, -1]])
+def test_outputs_that_are_mostly_zeros_arrive_whole(connected, write, tmp_path, size, marks):
+    data = bytearray(size)
+    for mark in marks:
+        data[mark % size] = 10
+    source = write("k.cl", "__kernel void same(__global uchar *x) { x[0] += get_global_id(0); }")
+    params = {"source": source, "target": "board", "global": [1], "repeat": 1}
+    params["args"] = {"x": f"@{write('in.bin', bytes(data))}"}
+    connected[1].request("opencl/run", params | {"save": {"x": tmp_path / "out.bin"}})
+    assert (tmp_path / "out.bin").read_bytes() == data
+
+
 def test_faults_of_a_kernel_are_blamed_on_it(connected, write):
     def failure(source, **more):
         params = {"source": write("k.cl", source), "target": "board", "global": [1]}
@@ -60,7 +74,7 @@ def test_the_agent_and_data_travel_once(tmp_path):
         installed = board.home / ".cache/clscope"
         assert installed.stat().st_mode & 0o777 == 0o700
         (agent,) = installed.glob("clscope-agent-*")
-        assert agent.read_bytes() == CLSCOPE.with_name("clscope-agent").read_bytes()
+        assert agent.read_bytes() in map(Path.read_bytes, CLSCOPE.parent.rglob("clscope-agent"))
 
         with Client(env=user) as client:
             params = commands.launch(tmp_path, target)

@@ -38,7 +38,9 @@ def emulated_board(platform, folder):
         root={shlex.quote(str(root))}
         for name in proc sys dev; do mount --rbind /$name "$root/$name"; done
         mount --rbind . "$root/tmp"
+        # Under qemu, the 32-bit loader cannot list a folder of ext4, so name the file.
         exec env -i PATH=/tmp/tools QEMU_CPU={cpu} POCL_CACHE_DIR=/var/cache/pocl \\
+            OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd \\
             /usr/sbin/chroot "$root" "$@\"""",
     )
     return f"exec:unshare --user --map-root-user --mount {shlex.quote(str(enter))}", root
