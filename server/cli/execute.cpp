@@ -41,6 +41,17 @@ private:
   std::jthread painter_;
 };
 
+/// In `clscope analyze --html a.cl b.cl` the page's name was forgotten, and a.cl must survive that.
+void requireRoom(const char* flag, const std::string& path, const char* alsoSpared) {
+  if (path.empty())
+    return;
+  requireWritable(path);
+  for (const char* ending : {".cl", ".ocl", ".clcpp", ".h", ".c", ".cpp", alsoSpared})
+    if (path.ends_with(ending) && ::access(path.c_str(), F_OK) == 0)
+      fail(Blame::input, "read the command line", fmt::format("{} would replace {}", flag, path),
+           fmt::format("Give {} a file of its own.", flag));
+}
+
 Json describe(const Failure& failure) {
   return {{"error", encode(failure)}, {"findings", encode(failure.findings)}};
 }
@@ -73,9 +84,8 @@ Json request(Services& services, const Subcommand& subcommand, Json params,
 } // namespace
 
 int execute(const Subcommand& subcommand, const Json& params, const Destination& destination) {
-  for (const std::string& path : {destination.output, destination.html})
-    if (!path.empty())
-      requireWritable(path);
+  requireRoom("--output", destination.output, ".clrun.json");
+  requireRoom("--html", destination.html, ".json");
   Services services;
   Json result = request(services, subcommand, params, destination);
   auto findings = decode<std::vector<Finding>>(result["findings"]);
@@ -94,6 +104,7 @@ int execute(const Subcommand& subcommand, const Json& params, const Destination&
 }
 
 void writeReport(const std::string& saved, const std::string& html) {
+  requireRoom("--html", html, ".json");
   Services services;
   writePage(services, parseJson(readText(saved), saved), html);
 }

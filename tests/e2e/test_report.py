@@ -3,11 +3,13 @@
 import csv
 import io
 import json
+import sys
 
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import card, chromium, new_page, open_tab
+from support import EXAMPLES
+from support.browser import APPLICATION, card, chromium, new_page, open_tab
 from support.client import clscope
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
@@ -98,6 +100,13 @@ def test_a_failure_gets_a_page_but_bad_usage_spares_the_old_one(show, write, tmp
     assert (tmp_path / "page.html").read_bytes() == before
 
 
+@pytest.mark.parametrize("flag", ["--html", "--output"])
+def test_a_forgotten_file_name_does_not_cost_a_source(write, flag):
+    first, second = write("a.cl", "// precious"), write("b.cl", "kernel void b() {}")
+    assert "would replace" in clscope("build", flag, first, second, status=2).stderr
+    assert first.read_text() == "// precious"
+
+
 def test_a_saved_result_is_shown_even_without_its_source(show, write, tmp_path):
     source = write("gone.cl", "kernel void fill(global int* x) { x[0] = 1; }")
     clscope("run", source, "--global=1", "--arg=x=1", "--repeat=1", "-o", tmp_path / "saved.json")
@@ -137,3 +146,96 @@ def test_the_theme_follows_the_system_and_the_switch(show):
     expect(page.locator("body")).to_have_css("background-color", "rgb(23, 24, 27)")
     page.get_by_role("button", name="light and dark").press("Enter")
     expect(page.locator("body")).to_have_css("background-color", "rgb(244, 245, 247)")
+
+
+def test_a_profile_of_a_long_file_works_by_keyboard(show, write):
+    kernel = """kernel void gather(global const float* in, global float* out) {
+      size_t i = get_global_id(0);
+      float sum = 0;
+      if (i % 2)
+        for (int k = 0; k < 50; k++)
+          sum += in[i * 32 + k];
+      out[i] = sum;
+    }"""
+    source = write("long.cl", "/* a comment\n" + "  of many lines\n" * 2998 + "*/\n" + kernel)
+    page = show("profile", source, "--global=256", "--local=64", "--arg=in=9000", "--arg=out=256")
+    expect(page.locator(".culprits li").first).to_contain_text("sum += in[i * 32 + k];")
+    for title in ("Instruction mix", "Timing distribution", "Roofline"):
+        expect(card(page, title).locator("svg")).to_be_visible()
+
+    page.get_by_role("tab", name="Summary").press("ArrowRight")
+    hottest, branch = page.locator("#line-3006"), page.locator("#line-3004")
+    expect(hottest).to_be_in_viewport()
+    expect(hottest.locator(".gutter").nth(1)).to_have_text("6.4k")
+    expect(hottest.locator(".trouble")).to_contain_text("×")
+    expect(branch.locator(".trouble")).to_have_text("100%")
+    expect(page.locator("#line-2999 .comment")).to_have_text("of many lines")
+    assert page.locator(".line").count() < 500
+    page.get_by_role("listbox").press("Home")
+    expect(page.locator("#line-1")).to_be_in_viewport()
+    page.keyboard.press("n")
+    expect(page.locator(".details")).to_contain_text("6,400 executions")
+
+    open_tab(page, "Threads")
+    for title in ("Execution Units", "Threads per Time", "Ticks per Thread", "Latency"):
+        expect(card(page, title).locator("svg rect").first).to_be_attached()
+    for name, title in (("Counts", "Branches"), ("Outputs", "Output out"), ("Launch", "Launch")):
+        open_tab(page, name)
+        expect(card(page, title)).to_be_visible()
+
+
+def test_a_race_is_shown_with_its_other_access(show, write):
+    source = write(
+        "race.cl",
+        """kernel void race(global int* out, local int* shared) {
+          shared[get_local_id(0)] = get_local_id(0);
+          out[get_global_id(0)] = shared[7 - get_local_id(0)];
+        }""",
+    )
+    launch = ["--global=8", "--local=8", "--arg=out=8", "--arg=shared=8"]
+    page = show("sanitize", source, *launch, status=1)
+    race = page.locator("article.finding", has_text="data-race").first
+    expect(race).to_contain_text("shared[get_local_id(0)] =")
+    expect(race).to_contain_text("shared[7 - get_local_id(0)]")
+
+
+def test_assembly_follows_the_selected_line(show):
+    page = show("analyze", EXAMPLES / "matmul.cl", "--assembly")
+    expect(card(page, "Occupancy").locator(".taken").first).to_be_visible()
+    expect(card(page, "Proofs")).to_contain_text("data-race")
+    open_tab(page, "Source")
+    page.locator("#line-22").click()
+    marked = page.get_by_label("Assembly").get_by_role("option", selected=True)
+    expect(marked.filter(has_text="s_barrier").first).to_be_attached()
+
+
+def test_the_landscape_and_a_comparison(show, write, tmp_path):
+    source = write("fill.cl", "kernel void fill(global int* x) { x[get_global_id(0)] = V / 3; }")
+    launch = [source, "--global=64", "--local=8", "--arg=x=64:zeros"]
+    page = show("tune", *launch, "--sweep=V=1,2,3", "--exhaustive")
+    expect(card(page, "Landscape").locator("svg")).to_contain_text("wrong")
+    expect(card(page, "Variants that could not win")).to_contain_text("V=3")
+
+    for value in "13":
+        clscope("run", *launch, f"-DV={value}", "--repeat=9", "-o", tmp_path / f"{value}.json")
+    page = show("compare", tmp_path / "1.json", tmp_path / "3.json")
+    expect(page.locator(".figures")).to_contain_text("Speed-up")
+    assert export(page, "Changed settings")[1] == ["defines.V", "1", "3"]
+
+
+def test_the_timeline_zooms_and_names_a_launch(show, write):
+    page = show("trace", "--", sys.executable, write("app.py", APPLICATION), 3)
+    expect(card(page, "Kernels")).to_contain_text("twice")
+    open_tab(page, "Host")
+    expect(card(page, "API calls")).to_contain_text("clEnqueueNDRangeKernel")
+
+    open_tab(page, "Timeline")
+    whole = page.locator(".extent").inner_text()
+    picture = page.locator("canvas").screenshot()
+    for key in ["ArrowDown"] * page.locator(".lanes li").count() + ["n", "Enter"]:
+        page.locator("canvas").press(key)
+    expect(page.locator(".details")).to_contain_text("--capture twice:")
+    expect(page.locator(".extent")).not_to_have_text(whole)
+    assert page.locator("canvas").screenshot() != picture
+    page.keyboard.press("0")
+    expect(page.locator(".extent")).to_have_text(whole)

@@ -16,6 +16,20 @@ FLAGS = [
 ]
 expect.set_options(timeout=PATIENCE_MS)
 
+# Something to trace. Its argument is the number of launches.
+APPLICATION = """
+import sys, pyopencl as cl
+queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()[:1]))
+source = "kernel void twice(global int* x) { x[get_global_id(0)] *= 2; }"
+kernel = cl.Program(queue.context, source).build(cache_dir=False).twice
+data = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytearray(256))
+for i in range(int(sys.argv[1])):
+    event = kernel(queue, (64,), None, data)
+    if i % 100 == 0:
+        event.wait()
+queue.finish()
+"""
+
 
 @contextlib.contextmanager
 def chromium():

@@ -3,7 +3,7 @@
 function scaled(value: number, step: number, units: string[], digits = 3): string {
   let index = 0;
   for (; Math.abs(value) >= 999.5 && index + 1 < units.length; index++) value /= step;
-  return `${Number(value.toPrecision(digits))}${units[index] ?? ""}`;
+  return `${Number(value.toPrecision(digits))}${units[index] ?? ""}`.replace(" ", "\u00A0");
 }
 
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });

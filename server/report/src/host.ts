@@ -1,3 +1,4 @@
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Timeline } from "protocol";
 
 declare global {
@@ -22,4 +23,23 @@ export function save(name: string, text: string): void {
   link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);
+}
+
+/** A number that changes with the theme. */
+export function useTheme(): number {
+  const [version, setVersion] = useState(0);
+  useLayoutEffect(() => {
+    const bump = (): void => setVersion((old) => old + 1);
+    const [observer, media] = [
+      new MutationObserver(bump),
+      matchMedia("(prefers-color-scheme: dark)"),
+    ];
+    observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    media.addEventListener("change", bump);
+    return () => {
+      observer.disconnect();
+      media.removeEventListener("change", bump);
+    };
+  }, []);
+  return version;
 }

@@ -5,6 +5,7 @@ import { analyzePage } from "./views/analyze";
 import { buildPage, devicesPage, doctorPage, failurePage, plainPage } from "./views/basic";
 import { comparePage } from "./views/compare";
 import { profilePage } from "./views/profile";
+import { peaksPage } from "./views/roofline";
 import { runPage } from "./views/run";
 import { sanitizePage } from "./views/sanitize";
 import { tracePage } from "./views/trace";
@@ -16,6 +17,7 @@ const pages: Partial<Record<string, (result: never) => Page>> = {
   "opencl/compare": comparePage,
   "opencl/devices": devicesPage,
   "opencl/doctor": doctorPage,
+  "opencl/peaks": peaksPage,
   "opencl/profile": profilePage,
   "opencl/run": runPage,
   "opencl/sanitize": sanitizePage,

@@ -145,3 +145,7 @@ export function Bar({
     </span>
   );
 }
+
+/** Messages put names in backquotes. */
+export const prose = (message: string): ComponentChildren =>
+  message.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? <code>{piece}</code> : piece));

@@ -59,19 +59,25 @@ interface HistogramProps {
 }
 
 export function Histogram({ bins, x, y, continuous }: HistogramProps): VNode {
-  const title = (bin: Bin): string =>
-    `${x}: ${compact(bin.from)} to ${compact(bin.to)}\n${y}: ${compact(bin.value)}`;
+  // A bin that holds one whole number is drawn over that number.
+  const single =
+    !continuous && bins.every(({ from, to }) => Number.isInteger(from) && to - from <= 1);
+  const shift = single ? 0.5 : 0;
+  const title = ({ from, to, value }: Bin): string =>
+    `${x}: ${compactTick(from)}${single ? "" : ` to ${compactTick(to)}`}\n${y}: ${compact(value)}`;
+  const tickFormat = (value: number): string =>
+    single && !Number.isInteger(value) ? "" : compactTick(value);
   return (
     <Chart
       label={`${y} by ${x}`}
       options={() => ({
-        x: { ...xAxis, label: x, tickFormat: compactTick },
+        x: { ...xAxis, label: x, tickFormat },
         y: { ...yAxis, label: y, tickFormat: compactTick },
         marks: [
           gridY({ tickSpacing: 40 }),
           rectY(bins, {
-            x1: "from",
-            x2: (bin: Bin) => (bin.to > bin.from ? bin.to : bin.from + 1),
+            x1: (bin: Bin) => bin.from - shift,
+            x2: (bin: Bin) => (bin.to > bin.from ? bin.to : bin.from + 1) - shift,
             y: "value",
             fill: "var(--series-1)",
             insetLeft: continuous ? -0.3 : 0.5,

@@ -4,7 +4,7 @@ import type { Failure, Finding } from "protocol";
 import { textAt, type Place } from "../data";
 import { groupBy, plural } from "../format";
 import { highlighted } from "../source/highlight";
-import { Banner, Log, Properties, type Tone } from "./blocks";
+import { Banner, Log, Properties, prose, type Tone } from "./blocks";
 import { Link } from "./link";
 import { More, Table, place } from "./table";
 
@@ -41,13 +41,13 @@ function List({ findings }: { findings: Finding[] }): VNode {
       {findings.slice(0, shown).map((finding) => (
         <article class={`finding ${finding.severity}`}>
           <p>
-            <span class="severity">{finding.severity}</span> {finding.message}{" "}
+            <span class="severity">{finding.severity}</span> {prose(finding.message)}{" "}
             <span class="rule">{finding.rule}</span>
           </p>
           <Excerpt at={finding} />
           {finding.notes.map((note) => (
             <div class="witness">
-              <p>{note.message}</p>
+              <p>{prose(note.message)}</p>
               {(note.file !== finding.file || note.line !== finding.line) && <Excerpt at={note} />}
             </div>
           ))}

@@ -1,6 +1,7 @@
 import { createContext, type ComponentChildren, type VNode } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
 import type { Place } from "../data";
+import { useTheme } from "../host";
 import { Banner } from "./blocks";
 
 export interface Tab {
@@ -45,6 +46,8 @@ export function Shell({ page }: { page: Page }): VNode {
   const tabs = page.tabs.filter((tab) => tab !== false);
   const [index, setIndex] = useState(0);
   const [place, setPlace] = useState<Place>();
+  // A host may define its hooks only once the page has loaded, which is when it sets the theme.
+  useTheme();
   const current = tabs[index];
   const source = tabs.findIndex((tab) => tab.name === "Source");
 

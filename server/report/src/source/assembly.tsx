@@ -6,13 +6,14 @@ import { Rows } from "./listing";
 import { reveal } from "./source";
 
 interface AssemblyProps {
+  name: string;
   assembly: AssemblyLine[];
   at: Place;
   select: (at: Place) => void;
 }
 
 /** Marks the instructions that came from the selected line. A click on one selects its line. */
-export function Assembly({ assembly, at, select }: AssemblyProps): VNode {
+export function Assembly({ name, assembly, at, select }: AssemblyProps): VNode {
   const listing = useRef<HTMLDivElement>(null);
   const lines = useMemo(() => assembly.map(({ text }) => text), [assembly]);
   const belongs = ({ file, line }: AssemblyLine): boolean => file === at.file && line === at.line;
@@ -49,6 +50,7 @@ export function Assembly({ assembly, at, select }: AssemblyProps): VNode {
       ref={listing}
     >
       <div class="sheet">
+        <div class="line heading title">Assembly of {name}</div>
         <Rows lines={lines} wanted={assembly.findIndex(belongs) + 1} row={row} />
       </div>
     </div>

@@ -3,7 +3,7 @@ import { useContext, useLayoutEffect, useMemo, useRef, useState } from "preact/h
 import type { Finding } from "protocol";
 import { linesOf, sources, type Place } from "../data";
 import { baseName, groupBy } from "../format";
-import { OriginMark, type Origin } from "../parts/blocks";
+import { OriginMark, prose, type Origin } from "../parts/blocks";
 import { placeName } from "../parts/link";
 import { Navigation, type Tab } from "../parts/shell";
 import { commentStates, highlighted } from "./highlight";
@@ -16,6 +16,8 @@ export interface Gutter {
   help: string;
   /** Whether it gives way in a narrow window. */
   minor?: boolean;
+  /** Whether no line has a figure for it, so that it is left out. */
+  empty?: boolean;
   cell: (at: Place) => ComponentChildren;
 }
 
@@ -41,12 +43,13 @@ export function byLine<Item extends Place>(items: Item[]): (at: Place) => Item[]
 function Source({
   findings,
   stops: given = [],
-  gutters = [],
+  gutters: offered = [],
   heat,
   details,
   beside,
 }: SourceProps): VNode {
   const files = Object.keys(sources);
+  const gutters = offered.filter(({ empty }) => !empty);
   const stops = useMemo(() => {
     const all = [...findings.filter(({ severity }) => severity === "error"), ...given, ...findings];
     return [...new Map(all.map((stop) => [keyOf(stop), stop])).values()];
@@ -107,7 +110,8 @@ function Source({
         </div>
         {findingsAt(here).map(({ severity, message, rule }) => (
           <p class={`finding ${severity}`}>
-            <span class="severity">{severity}</span> {message} <span class="rule">{rule}</span>
+            <span class="severity">{severity}</span> {prose(message)}{" "}
+            <span class="rule">{rule}</span>
           </p>
         ))}
       </div>

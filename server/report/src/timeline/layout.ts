@@ -15,7 +15,7 @@ export interface Row {
 }
 
 export const rulerHeight = 28;
-export const rowHeight = 26;
+export const rowHeight = 32;
 const maxRowsPerLane = 8;
 
 export const endOf = (span: Span): number => span.startNs + span.durationNs;

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Span, SpanName, Timeline } from "protocol";
 import { count, duration } from "../format";
+import { useTheme } from "../host";
 import { useWidth } from "../parts/chart";
 import {
   clamped,
@@ -96,25 +97,6 @@ function useDetail(whole: Timeline, view: View, width: number): Timeline {
   return timeline;
 }
 
-/** Changes with the theme, which a canvas must be told of. */
-function useTheme(): number {
-  const [version, setVersion] = useState(0);
-  useEffect(() => {
-    const bump = (): void => setVersion((old) => old + 1);
-    const [observer, media] = [
-      new MutationObserver(bump),
-      matchMedia("(prefers-color-scheme: dark)"),
-    ];
-    observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
-    media.addEventListener("change", bump);
-    return () => {
-      observer.disconnect();
-      media.removeEventListener("change", bump);
-    };
-  }, []);
-  return version;
-}
-
 export function TimelineView({ whole }: { whole: Timeline }): VNode {
   const all = useMemo(
     () => ({ from: whole.fromNs, to: Math.max(whole.toNs, whole.fromNs + 1) }),
@@ -185,6 +167,7 @@ export function TimelineView({ whole }: { whole: Timeline }): VNode {
     p: () => step(-1, 0),
     Enter: () => chosen && fit(chosen),
   };
+  const share = (ns: number): string => `${(100 * ns) / (all.to - all.from)}%`;
   const described = hovered ?? chosen;
   const activities = [...new Set(whole.names.map(({ activity }) => activity))];
   return (
@@ -262,6 +245,14 @@ export function TimelineView({ whole }: { whole: Timeline }): VNode {
               keys[event.key]?.();
             }}
           />
+          <div class="overview">
+            <div
+              style={{
+                marginLeft: `min(${share(view.from - all.from)}, 100% - 3px)`,
+                width: share(view.to - view.from),
+              }}
+            />
+          </div>
         </div>
       </div>
       <div class="details" aria-live="polite">

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { AccessPattern, AnalyzeResult, InstructionMix, KernelAnalysis } from "protocol";
 import { textAt, type Place } from "../data";
 import { baseName, bytes, compact, count, greatest, percent, plural, sum, times } from "../format";
-import { Banner, Bar, Card, Figures, Log, Remarks } from "../parts/blocks";
+import { Banner, Bar, Card, Figures, Log, Remarks, prose } from "../parts/blocks";
 import { Bars } from "../parts/chart";
 import { Findings, tally, toneOf } from "../parts/findings";
 import { Link, placeName } from "../parts/link";
@@ -51,9 +51,12 @@ function Proofs({ kernel }: { kernel: KernelAnalysis }): VNode | null {
           (row) => row.status,
           (row) => <span class={`severity ${tones[row.status]}`}>{row.status}</span>,
         ),
-        text("Why", (row) =>
-          [row.reason, ...row.assumptions.map((assumed) => `assuming ${assumed}`)].join("; "),
+        text(
+          "Why",
+          (row) => row.reason,
+          (row) => prose(row.reason),
         ),
+        text("Assuming", (row) => row.assumptions.join("; ")),
       ]}
     />
   );
@@ -258,7 +261,9 @@ function annotations(kernels: KernelAnalysis[]): Omit<SourceProps, "findings"> {
     ],
     beside: (at, select) => {
       const kernel = kernelAt(at);
-      return kernel && <Assembly assembly={kernel.assembly} at={at} select={select} />;
+      return (
+        kernel && <Assembly name={kernel.name} assembly={kernel.assembly} at={at} select={select} />
+      );
     },
   };
 }

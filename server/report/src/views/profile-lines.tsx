@@ -10,7 +10,7 @@ import type {
   Work,
 } from "protocol";
 import type { Place } from "../data";
-import { bytes, compact, count, greatest, percent, sum, times } from "../format";
+import { bytes, compact, count, greatest, percent, plural, sum, times } from "../format";
 import { Bar } from "../parts/blocks";
 import { byLine, type SourceProps } from "../source/source";
 
@@ -84,9 +84,11 @@ export function annotations(result: ProfileResult): Omit<SourceProps, "findings"
         ({ text, space, write, transactions, idealTransactions }) =>
           transactions && (
             <>
-              <code>{text}</code> {space} {write ? "store" : "load"}: {count(transactions)}{" "}
-              {space === "local" ? "bank passes" : "transactions"} per warp, against an ideal of{" "}
-              {count(idealTransactions ?? 0)}.
+              <code>{text}</code> {space} {write ? "store" : "load"}:{" "}
+              {space === "local"
+                ? plural(transactions, "bank pass", "bank passes")
+                : plural(transactions, "transaction")}{" "}
+              per warp, against an ideal of {count(idealTransactions ?? 0)}.
             </>
           ),
       ),
@@ -126,18 +128,21 @@ export function annotations(result: ProfileResult): Omit<SourceProps, "findings"
       },
       {
         title: "Diverges",
+        empty: !result.branches.length,
         origin: sampling.origin,
         help: "How often a warp splits at a branch on this line",
         cell: (at) => worst(branches(at).map(splitShare), percent, 0.1),
       },
       {
         title: "Traffic",
+        empty: !result.accesses.some(excess),
         origin: sampling.origin,
         help: "Transactions or bank passes per warp, against the ideal. 1× is fully coalesced.",
         cell: (at) => worst(accesses(at).map(excess), times, 1.9),
       },
       {
         title: "Latency",
+        empty: !latency.sites.length,
         origin: latency.origin,
         help: `The slowest access or barrier on this line, in ${latency.unit}`,
         cell: (at) =>

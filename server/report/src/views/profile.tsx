@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { ProfileResult } from "protocol";
 import { textAt } from "../data";
 import { bytes, compact, count, percent, rate, sum, times } from "../format";
-import { Banner, Figures, Remarks, type Figure } from "../parts/blocks";
+import { Banner, Figures, Remarks, prose, type Figure } from "../parts/blocks";
 import { Bars } from "../parts/chart";
 import { Excerpt, Findings } from "../parts/findings";
 import type { Page, Tab } from "../parts/shell";
@@ -96,18 +96,18 @@ function Summary({ result }: { result: ProfileResult }): VNode {
     .sort((a, b) => b.value - a.value);
   return (
     <>
-      <Banner tone="info" title={verdict.limit} origin={verdict.origin}>
+      <Banner tone="info" title={prose(verdict.limit)} origin={verdict.origin}>
         <ol class="culprits">
           {verdict.lines.map((note) => (
             <li>
               <Excerpt at={note} />
-              <p>{note.message}</p>
+              <p>{prose(note.message)}</p>
             </li>
           ))}
         </ol>
         {verdict.advice.map((advice) => (
           <p class="advice">
-            <b>Try</b> <span>{advice}</span>
+            <b>Try</b> <span>{prose(advice)}</span>
           </p>
         ))}
         <Assumed assumed={result.assumed} />

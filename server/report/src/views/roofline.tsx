@@ -1,9 +1,11 @@
 import { dot, gridX, gridY, line, ruleX, text } from "@observablehq/plot";
 import type { VNode } from "preact";
-import type { Roofline } from "protocol";
+import type { PeaksResult, Roofline } from "protocol";
 import { compact, percent, rate } from "../format";
-import { Card } from "../parts/blocks";
+import { Card, Figures } from "../parts/blocks";
 import { Chart, axis, xAxis } from "../parts/chart";
+import type { Page } from "../parts/shell";
+import { summaryTab } from "./basic";
 
 /** The powers of ten that reach past both values. */
 function decades(low: number, high: number): number[] {
@@ -21,7 +23,7 @@ export function RooflineCard({ roofline }: { roofline: Roofline }): VNode {
   function chart(): VNode {
     const xs = decades(Math.min(intensity, ridge / 3) / 3, Math.max(intensity, ridge) * 3);
     const [left = 1, right = 1] = [xs[0], xs.at(-1)];
-    const ys = decades(Math.min(reached / 1.5, roof(left)), Math.max(reached, peak) * 1.5);
+    const ys = decades(Math.min(reached / 3, roof(left)), Math.max(reached, peak) * 1.5);
     const slope = Math.sqrt(left * ridge);
     return (
       <Chart
@@ -91,4 +93,34 @@ export function RooflineCard({ roofline }: { roofline: Roofline }): VNode {
       {reached > 0 && ridge > 0 && Number.isFinite(ridge) && chart()}
     </Card>
   );
+}
+
+export function peaksPage({ device, peaks }: PeaksResult): Page {
+  const { origin } = peaks;
+  const figures = [
+    {
+      label: "Bandwidth",
+      value: rate(peaks.bytesPerSecond, "B"),
+      origin,
+      detail: "reading global memory",
+    },
+    {
+      label: "Floating-point",
+      value: rate(peaks.floatOperationsPerSecond, "FLOP"),
+      origin,
+      detail: "in 32 bits",
+    },
+    {
+      label: "Integer",
+      value: rate(peaks.integerOperationsPerSecond, "op"),
+      origin,
+      detail: "in 32 bits",
+    },
+  ];
+  return {
+    kind: "Peaks",
+    title: device.name,
+    facts: [device.platform],
+    tabs: [summaryTab(() => <Figures figures={figures} />)],
+  };
 }

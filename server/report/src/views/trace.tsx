@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { TraceResult } from "protocol";
-import { baseName, bytes, count, duration, percent, plural, rate, sizes, sum } from "../format";
+import { baseName, bytes, count, duration, percent, plural, rate, sum } from "../format";
 import { Banner, Figures, Log, Remarks } from "../parts/blocks";
 import { Findings } from "../parts/findings";
 import { Link } from "../parts/link";
@@ -85,14 +85,16 @@ function Summary({ result }: Props): VNode {
         rows={shapes}
         columns={({ text, code, number, bar }) => [
           code("Kernel", (row) => row.name),
-          text("Global", (row) => sizes(row.global)),
-          text("Local", (row) => (row.local.length ? sizes(row.local) : "any")),
+          code(
+            "Global / local",
+            (row) => `${row.global.join("×")} / ${row.local.join("×") || "any"}`,
+          ),
           number("Launches", (row) => row.launches),
           bar("Total", (row) => row.totalNs, duration),
           number("Mean", (row) => row.totalNs / row.timed, duration),
           number("Slowest", (row) => row.maxNs, duration),
           text(
-            "Slowest launch",
+            "As a run file",
             (row) => `${row.name}:${row.slowestIndex}`,
             (row) => (
               <CaptureButton kernel={row.name} index={row.slowestIndex}>

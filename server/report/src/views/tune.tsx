@@ -36,6 +36,8 @@ function Landscape({ result: { axes, variants, best } }: { result: TuneResult })
   const cells = [
     ...groupBy(placed, (variant) => `${at(variant, across)} ${at(variant, down)}`).values(),
   ].flatMap((group) => group.slice(0, 1));
+  const indices = (index = -1): number[] => axes[index]?.values.map((_, i) => i) ?? [0];
+  const grid = indices(across).flatMap((x) => indices(down).map((y) => [x, y]));
   const speed = (variant: Variant): number => best.medianNs / (timeOf(variant) ?? Infinity);
   const scale = (index?: number): object => {
     const { name = null, values = [""] } = axes[index ?? -1] ?? {};
@@ -44,7 +46,7 @@ function Landscape({ result: { axes, variants, best } }: { result: TuneResult })
       type: "band",
       padding: 0.06,
       label: name,
-      domain: values.map((_, i) => i),
+      domain: indices(index),
       tickFormat: (i: number) => values[i],
     };
   };
@@ -80,7 +82,7 @@ function Landscape({ result: { axes, variants, best } }: { result: TuneResult })
           </>
         )
       }
-      note={`Stronger colour is faster, and the best is outlined.${varied.length > 2 ? " Each cell has the fastest over the other axes." : ""} An empty cell was ruled out or not tried.`}
+      note={`Stronger colour is faster, and the best is outlined.${varied.length > 2 ? " Each cell has the fastest over the other axes." : ""} A grey cell was ruled out or not tried.`}
     >
       <Chart
         label="Time by swept values"
@@ -95,6 +97,7 @@ function Landscape({ result: { axes, variants, best } }: { result: TuneResult })
             y: scale(down),
             opacity: { type: "identity" },
             marks: [
+              cell(grid, { x: "0", y: "1", rx: 3, fill: "var(--inset)" }),
               cell(cells, {
                 ...position,
                 rx: 3,
@@ -139,7 +142,7 @@ const endings = {
 
 function Summary({ result }: { result: TuneResult }): VNode {
   const { best, reference, speedUp, variants, origin } = result;
-  const ties = variants.filter(({ tied }) => tied);
+  const ties = variants.filter((variant) => variant.tied && nameOf(variant) !== nameOf(reference));
   const measured = variants.filter(timeOf);
   return (
     <>
@@ -165,7 +168,7 @@ function Summary({ result }: { result: TuneResult }): VNode {
             label: "Variants tried",
             value: count(variants.length),
             origin: "counted",
-            detail: `of ${count(result.combinations)}; ${count(result.excluded)} ruled out`,
+            detail: `${count(result.untried)} untried, ${count(result.excluded)} ruled out`,
           },
           {
             label: "Search",
