@@ -13,6 +13,7 @@ export interface Entry {
   /** Made at once, while the sources are still those that the result describes. */
   html: string;
   at: Date;
+  runFile?: string;
   /** It was read from a file, so the user did not choose the command that it names. */
   foreign?: boolean;
 }
@@ -31,15 +32,14 @@ export class History {
     this.changed.fire();
   }
 
-  /** The timed results of a kernel, the newest first. */
+  /** The timed results of a kernel in a source file, or of a run file, the newest first. */
   timesOf(file: string, kernel?: string): RunResult[] {
-    return this.entries
-      .map(({ result }) => result)
-      .filter(isTimed)
-      .filter(
-        ({ definition, launch }) =>
-          (definition.file === file || launch.source === file) &&
-          (!kernel || launch.kernel === kernel),
-      );
+    return this.entries.flatMap(({ result, runFile }) =>
+      isTimed(result) &&
+      [result.definition.file, result.launch.source, runFile].includes(file) &&
+      (!kernel || result.launch.kernel === kernel)
+        ? result
+        : [],
+    );
   }
 }

@@ -56,8 +56,11 @@ export function positionOf(
   );
 }
 
+const documentOf = (file: string): vscode.TextDocument | undefined =>
+  vscode.workspace.textDocuments.find(({ fileName }) => fileName === file);
+
 function locate({ file, line, column }: Note): vscode.Location {
-  const document = vscode.workspace.textDocuments.find(({ fileName }) => fileName === file);
+  const document = documentOf(file);
   const start = document
     ? positionOf(document, line, column)
     : new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
@@ -106,7 +109,15 @@ export class Marks implements vscode.CodeLensProvider {
   readonly onDidChangeCodeLenses = this.changed.event;
 
   constructor(subscriptions: vscode.Disposable[]) {
+    const watcher = vscode.workspace.createFileSystemWatcher("**/*");
+    // An open file reports its own changes, and saving it is none.
+    const changedOnDisk = ({ fsPath }: vscode.Uri): void => {
+      if (!documentOf(fsPath)) this.clear(fsPath);
+    };
     subscriptions.push(
+      watcher,
+      watcher.onDidChange(changedOnDisk),
+      watcher.onDidDelete(changedOnDisk),
       this.problems,
       ...this.heat,
       vscode.languages.registerCodeLensProvider({ language: "opencl" }, this),
@@ -137,8 +148,8 @@ export class Marks implements vscode.CodeLensProvider {
       if (!isTimed(result) || result.definition.file !== document.fileName) continue;
       const range = document.lineAt(positionOf(document, result.definition.line, 1)).range;
       const before = previous?.time.medianNs;
-      const title = `$(watch) ${duration(result.time.medianNs)}${before ? ` (${change(result.time.medianNs / before - 1)})` : ""}`;
-      const tooltip = `The median on ${result.device.name}${before ? `, against ${duration(before)} last time` : ""}. Click for the report.`;
+      const title = `$(watch)\u00A0${duration(result.time.medianNs)}${before ? ` (${change(result.time.medianNs / before - 1)})` : ""}`;
+      const tooltip = `The median on ${result.device.name}${before ? `, against ${duration(before)} last time, on ${previous.device.name}` : ""}. Click for the report.`;
       const compare = {
         title: "Compare with previous",
         command: "clscope.compare",

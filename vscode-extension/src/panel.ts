@@ -55,7 +55,7 @@ export class Panel implements vscode.Disposable {
   }
 
   /** Opens a file away from the report, so that both stay in sight. */
-  async open(file: string, line = 1, column = 1): Promise<void> {
+  async open(file: string, line = 1, column = 1): Promise<vscode.TextEditor> {
     const document = await vscode.workspace.openTextDocument(file);
     const position = positionOf(document, line, column);
     const visible = vscode.window.visibleTextEditors.find((editor) => editor.document === document);
@@ -63,7 +63,7 @@ export class Panel implements vscode.Disposable {
       this.panel?.viewColumn === vscode.ViewColumn.One
         ? vscode.ViewColumn.Two
         : vscode.ViewColumn.One;
-    await vscode.window.showTextDocument(document, {
+    return vscode.window.showTextDocument(document, {
       viewColumn: visible?.viewColumn ?? other,
       selection: new vscode.Range(position, position),
     });

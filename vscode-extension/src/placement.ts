@@ -48,7 +48,8 @@ export class Placement implements vscode.Disposable {
   async targetsFile(): Promise<string> {
     const { file } = await this.server.request("opencl/targets", {});
     await mkdir(dirname(file), { recursive: true });
-    if (!existsSync(file)) await writeFile(file, '{\n  // "board": "ssh://root@board.local"\n}\n');
+    if (!existsSync(file))
+      await writeFile(file, '{\n  // "board": { "address": "ssh://root@board.local" }\n}\n');
     return file;
   }
 

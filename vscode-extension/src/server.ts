@@ -3,7 +3,18 @@ import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Failure, Methods } from "protocol";
 import * as vscode from "vscode";
-import { LanguageClient, ResponseError, State, WorkDoneProgress } from "vscode-languageclient/node";
+import {
+  CodeLensRequest,
+  LanguageClient,
+  ResponseError,
+  State,
+  TextDocumentSyncKind,
+  WorkDoneProgress,
+  type CodeLens,
+  type RegistrationData,
+  type TextDocumentChangeRegistrationOptions,
+} from "vscode-languageclient/node";
+import { withOwnLenses } from "./lenses";
 
 export type Method = keyof Methods;
 export type Params<M extends Method> = Methods[M]["params"];
@@ -56,6 +67,18 @@ export function findServer(): string {
       ? `The setting clscope.serverPath is "${given}", which is not a program.`
       : "The clscope server is not on the PATH.",
   );
+}
+
+/** Sends the server the unsaved text of its JSON files, and leaves their editing to VS Code. */
+function shareJsonFiles(client: LanguageClient): void {
+  const documentSelector = [{ scheme: "file", pattern: "**/{*.clrun.json,clscope.json}" }];
+  const registration: RegistrationData<TextDocumentChangeRegistrationOptions> = {
+    id: "json",
+    registerOptions: { documentSelector, syncKind: TextDocumentSyncKind.Full },
+  };
+  client.getFeature("textDocument/didOpen").register(registration);
+  client.getFeature("textDocument/didChange").register(registration);
+  client.getFeature("textDocument/didClose").register(registration);
 }
 
 export class Server implements vscode.Disposable {
@@ -111,6 +134,14 @@ export class Server implements vscode.Disposable {
     }
   }
 
+  async lensesOf({ uri }: vscode.TextDocument): Promise<CodeLens[]> {
+    const client = await this.start();
+    return (
+      (await client.sendRequest(CodeLensRequest.type, { textDocument: { uri: uri.toString() } })) ??
+      []
+    );
+  }
+
   async stop(): Promise<void> {
     const stopping = this.client;
     this.client = undefined;
@@ -128,14 +159,18 @@ export class Server implements vscode.Disposable {
       "clscope",
       { command: findServer(), args: ["serve"] },
       {
-        documentSelector: [
-          { scheme: "file", language: "opencl" },
-          { scheme: "file", pattern: "**/{*.clrun.json,clscope.json}" },
-        ],
+        documentSelector: [{ scheme: "file", language: "opencl" }],
+        middleware: {
+          provideCodeLenses: async (document, token, next) =>
+            withOwnLenses(document, (await next(document, token)) ?? []),
+        },
         initializationOptions: { clientCommands: true },
         outputChannel: this.log,
       },
     );
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running) shareJsonFiles(client);
+    });
     await client.start();
     return client;
   }

@@ -6,6 +6,7 @@ import { duration, plural } from "../../server/report/src/format";
 import { isTimed, type Entry, type History } from "./history";
 import type { Choice, Placement } from "./placement";
 import { Failed } from "./server";
+import { isRunFile } from "./subject";
 
 /** Menus pass a command the item itself, so it carries what the command needs. */
 export interface Item extends vscode.TreeItem {
@@ -134,6 +135,10 @@ export function sideBar(placement: Placement, history: History): vscode.Disposab
   return [
     watcher,
     watcher.onDidCreate(() => runFilesChanged.fire()),
+    // The watcher misses a file whose folder is as new as it is, as that of a capture is.
+    vscode.workspace.onDidOpenTextDocument(({ fileName }) => {
+      if (isRunFile(fileName)) runFilesChanged.fire();
+    }),
     watcher.onDidDelete(() => runFilesChanged.fire()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => placement.changed.fire()),
     tree(

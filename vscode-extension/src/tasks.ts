@@ -9,6 +9,7 @@ interface Definition extends vscode.TaskDefinition {
   args?: string[];
 }
 
+/** Two matchers, since one that detects the kind of path loses the lines of a quick task. */
 export function taskProvider(placement: Placement): vscode.Disposable {
   function taskOf(
     definition: Definition,
@@ -27,14 +28,10 @@ export function taskProvider(placement: Placement): vscode.Disposable {
       "--",
       file,
     ]);
-    return new vscode.Task(
-      definition,
-      scope,
-      name ?? `${command} ${file}`,
-      "clscope",
-      execution,
+    return new vscode.Task(definition, scope, name ?? `${command} ${file}`, "clscope", execution, [
       "$clscope",
-    );
+      "$clscope-absolute",
+    ]);
   }
 
   return vscode.tasks.registerTaskProvider("clscope", {
