@@ -8,10 +8,13 @@
 
 #include <csignal>
 #include <cstring>
+#include <dirent.h>
 #include <fcntl.h>
 #include <filesystem>
+#include <ftw.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 namespace clscope {
@@ -19,15 +22,25 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// Folders are read through the C library: on 32-bit systems the C++ one may have been built without
+// large-file support, and then finds them empty.
+
+void removeFolder(const std::filesystem::path& folder) {
+  auto remove = [](const char* path, const struct stat*, int, FTW*) { return std::remove(path); };
+  ::nftw(folder.c_str(), remove, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 /// Sends what has changed in a folder's files. The tracer completes records in place, through
 /// memory, so neither sizes nor times tell.
 class Mirror {
 public:
   void update(const std::filesystem::path& folder, Channel& channel) {
-    std::error_code gone;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, gone))
-      if (uint64_t size = entry.file_size(gone); !gone)
-        updateFile(entry.path(), size, channel);
+    std::unique_ptr<DIR, int (*)(DIR*)> list(::opendir(folder.c_str()), ::closedir);
+    while (const dirent* entry = list ? ::readdir(list.get()) : nullptr) {
+      std::filesystem::path path = folder / entry->d_name;
+      if (struct stat info{}; ::stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode))
+        updateFile(path, info.st_size, channel);
+    }
   }
 
 private:
@@ -66,11 +79,10 @@ struct Pipe {
 class Recording {
 public:
   explicit Recording(const RecordRequest& request) : log_(request.log) {
-    std::error_code absent;
-    std::filesystem::remove_all(log_, absent);
-    if (std::filesystem::create_directory(log_, absent); absent)
+    removeFolder(log_);
+    if (::mkdir(log_.c_str(), 0700) != 0)
       fail(Blame::environment, "make the log's folder",
-           fmt::format("cannot make {} on the target: {}", request.log, absent.message()),
+           fmt::format("cannot make {} on the target: {}", request.log, std::strerror(errno)),
            "Free some space there, or give the target another \"folder\" in its settings.");
     trace::Environment given = request.environment;
     if (const char* library = std::getenv("CLSCOPE_OPENCL_LIBRARY"))
@@ -98,8 +110,7 @@ public:
     // Its children would go on writing to a log that nobody reads.
     ::kill(-Service::instance().dependentGroup.exchange(0), SIGKILL);
     passOutput(channel, 0);
-    std::error_code ignored;
-    std::filesystem::remove_all(log_, ignored);
+    removeFolder(log_);
     return status;
   }
 

@@ -85,8 +85,8 @@ def test_the_agent_and_data_travel_once(tmp_path):
                 assert least < cable.sent - before < most
         assert cable.connections == 2
 
-        wait_until(lambda: not processes_in(installed))
-        os.truncate(agent, 1000)  # As after a power cut.
+        agent.unlink()
+        agent.touch(0o755)  # Empty, as after a power cut.
         clscope("devices", "--target", target, env=user)
 
 

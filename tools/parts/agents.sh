@@ -9,7 +9,7 @@ pip_needs package ziglang==0.14.1
 pip_needs full ziglang==0.14.1
 
 # With CLSCOPE_PLATFORMS set to some presets, builds only those.
-package_agents() {
+cross_build() {
   local platform platforms=(x86_64 aarch64 armv7)
   export ANDROID_NDK_HOME=${ANDROID_NDK_HOME:-${ANDROID_NDK_ROOT:-}}
   if [[ $ANDROID_NDK_HOME ]]; then
@@ -26,5 +26,11 @@ package_agents() {
   done
 }
 
+package_agents() {
+  cross_build
+  mkdir -p dist
+  cp -r build/bin/targets dist
+}
+
 # Runs before test_e2e, which needs them.
-test_agents() { [[ -z $CLSCOPE_FULL ]] || package_agents; }
+test_agents() { [[ -z $CLSCOPE_FULL ]] || cross_build; }
