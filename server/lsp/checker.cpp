@@ -1,5 +1,6 @@
 #include "server/lsp/checker.h"
 
+#include "server/lsp/threads.h"
 #include "server/workspace/stamp.h"
 
 #include <unistd.h>
@@ -88,7 +89,7 @@ void Checker::check(const std::string& path, const std::shared_ptr<Document>& do
   if (std::exchange(document->isChecking, true))
     return;
   ++checking_;
-  std::thread([this, path, document] { checkLoop(path, document); }).detach();
+  runDetached([this, path, document] { checkLoop(path, document); });
 }
 
 void Checker::checkLoop(const std::string& path, const std::shared_ptr<Document>& document) {

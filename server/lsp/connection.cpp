@@ -1,11 +1,10 @@
 #include "server/lsp/connection.h"
 
 #include "protocol/codec.h"
+#include "server/lsp/threads.h"
 #include "server/process/peer.h"
 
 #include <fmt/format.h>
-
-#include <thread>
 
 namespace clscope {
 namespace {
@@ -159,12 +158,12 @@ void Connection::startRequest(const Json& id, const std::string& method, Json pa
                       "Wait for replies before sending more."));
   } else {
     auto entry = running_.emplace(id, std::stop_source());
-    std::thread([this, entry, handler = found->second(), params = std::move(params)]() mutable {
+    runDetached([this, entry, handler = found->second(), params = std::move(params)]() mutable {
       reply(entry->first, answer(handler, params, entry->second.get_token()));
       std::lock_guard lock(mutex_);
       running_.erase(entry);
       finished_.notify_all();
-    }).detach();
+    });
   }
 }
 
