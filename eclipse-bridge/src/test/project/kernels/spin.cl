@@ -1,0 +1,5 @@
+__kernel void spin(__global volatile int *flag)
+{
+    while (*flag != -1)
+        ;
+}
