@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.eclipse.core.filesystem.EFS;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
@@ -42,7 +44,7 @@ public record Trace(String title, JsonObject request, String log) {
             Results.perform(title, "trace", Json.with(trace.request, "log", log), monitor);
           } catch (OperationCanceledException e) {
             // Stop is how an application that never exits is ended, and its trace is still wanted.
-            Work.start(title, trace::read);
+            Work.start(title, trace::readWhenEnded);
           }
         });
   }
@@ -78,6 +80,16 @@ public record Trace(String title, JsonObject request, String log) {
           Places.refresh(runFile);
           Plugin.onUi(() -> Places.open(runFile));
         });
+  }
+
+  /** A cancelled request returns here before the server has ended the application. */
+  private void readWhenEnded(IProgressMonitor monitor) throws Failure, CoreException {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(30);
+    do {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
+    } while (System.nanoTime() < deadline
+        && Plugin.server().call("trace", Json.of("log", log), monitor).get("live").getAsBoolean());
+    read(monitor);
   }
 
   private void read(IProgressMonitor monitor) throws Failure, CoreException {
