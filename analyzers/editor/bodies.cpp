@@ -111,6 +111,16 @@ void BodySkipper::settleLastToken() {
 }
 
 void BodySkipper::onToken(const Token& token) {
+  // A bad directive after a body is read before Clang looks for missing returns in that body.
+  if (open_ && !open_->followsError && last_.kind == tok::r_brace &&
+      preprocessor_.getDiagnostics().hasErrorOccurred()) {
+    uint32_t brace = places_.offset(last_.location).value_or(everywhere.end);
+    if (llvm::all_of(ArrayRef(collector_.problems).drop_front(open_->firstProblem),
+                     [&](const Problem& problem) {
+                       return problem.severity != Severity::error || problem.begin > brace;
+                     }))
+      preprocessor_.getDiagnostics().Reset(/*soft=*/true);
+  }
   settleLastToken();
   bool isSkipping = open_ && open_->isSkipped;
   if (open_ && !isSkipping && token.is(tok::identifier))
