@@ -30,6 +30,14 @@ SourceLocation inMainFile(const SourceManager& sources, SourceLocation location,
 
 } // namespace
 
+Edits::Edits(const Kernel& kernel, const Expansion& expansion) : kernel_(kernel), expansion_(expansion) {
+  kernel.forEach<CStyleCastExpr>([&](const CStyleCastExpr* cast) {
+    if (cast->getRParenLoc().isFileID() &&
+        StringRef(expansion.text).slice(endOf(cast->getRParenLoc()), offsetOf(cast->getSubExpr()->getBeginLoc())).contains('('))
+      splats_.emplace(endOf(cast->getEndLoc()), offsetOf(cast->getBeginLoc()));
+  });
+}
+
 void Edits::wrap(const Expr* expression, const std::string& before, const std::string& after) {
   nodes_[expression].before.insert(0, before);
   nodes_[expression].after += after;
@@ -87,6 +95,9 @@ unsigned Edits::endOf(const Stmt* node) const {
   if (isa<IfStmt, ForStmt, WhileStmt, SwitchStmt, SwitchCase, LabelStmt, AttributedStmt>(node))
     return outerEndOf(evaluatedChildren(node).back());
   unsigned end = endOf(node->getEndLoc());
+  for (auto [unclosed, begin] : llvm::make_range(splats_.equal_range(end)))
+    if (begin >= offsetOf(node->getBeginLoc()))
+      end = expansion_.text.find(')', end) + 1;
   return isa<Expr, CompoundStmt, DeclStmt, NullStmt>(node) ? end
                                                            : expansion_.text.find(';', end) + 1;
 }

@@ -10,8 +10,7 @@ namespace clscope::instrument {
 /// bodies.
 class Edits {
 public:
-  Edits(const Kernel& kernel, const Expansion& expansion)
-      : kernel_(kernel), expansion_(expansion) {}
+  Edits(const Kernel& kernel, const Expansion& expansion);
 
   void wrap(const Expr* expression, const std::string& before, const std::string& after);
   /// Puts code around a whole statement, inside braces if that takes them.
@@ -58,7 +57,9 @@ private:
   const Expansion& expansion_;
   llvm::DenseMap<const Stmt*, NodeEdits> nodes_;
   llvm::DenseMap<const FunctionDecl*, FunctionEdits> functions_;
-  unsigned temporaries_ = 0;
+  /// Clang ends `(float4)(x)` before its last parenthesis. By that end: where each such starts.
+ std::multimap<unsigned, unsigned> splats_;
+ unsigned temporaries_ = 0;
 };
 
 } // namespace clscope::instrument

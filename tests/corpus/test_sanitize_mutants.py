@@ -9,9 +9,9 @@ from support.mutants import mutants
 def disagreement(server, mutant):
     result = server.request("opencl/sanitize", mutant.launch)
     found = {finding["rule"] for finding in result["findings"] if finding["severity"] == "error"}
-    # Oclgrind cannot judge unset values in a kernel with images. Those that clscope reports in
-    # these mutants were read, and are real: the shifted index leaves a place in a tile unwritten.
-    if any(parameter["kind"] == "image" for parameter in result["definition"]["parameters"]):
+    # A shifted index can leave a place in local memory unwritten. Oclgrind reports that only if it
+    # can follow the value to an output, which it cannot through images.
+    if mutant.name.endswith("index"):
         found -= {"uninitialized-read"} - mutant.faults
     # One fault leads to others, and the two tools follow those differently.
     if bool(found) == bool(mutant.faults) and (not found or found & mutant.faults):

@@ -1,7 +1,12 @@
 """JSON-RPC itself, and kernels that misbehave."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
+from support import CLSCOPE, ROOT
 from support.client import Client, clscope_json
 from support.processes import alive, descendants, eventually
 
@@ -104,3 +109,9 @@ def test_nothing_outlives_the_server(launch, end):
     end(server.process)
     server.process.wait()
     assert eventually(lambda: not any(map(alive, children)))
+
+
+def test_the_documented_client():
+    code = (ROOT / "docs/protocol.md").read_text().split("```python")[1].split("```")[0]
+    environment = os.environ | {"PATH": f"{CLSCOPE.parent}:{os.environ['PATH']}"}
+    assert int(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=environment)) > 0

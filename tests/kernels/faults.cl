@@ -101,6 +101,12 @@ KERNEL(division) {
   b[G] = n / (G - 3); // finds division-by-zero
   b[G] %= a[G] + 1;
 }
+KERNEL(splats) {
+  int2 pair = (int2)(a[G]);
+  pair /= (int2)((n + 1) * (G + 1));
+  pair += pair % (int2)(n);
+  b[G] = pair.y;
+}
 KERNEL(evaluated_once) {
   int i = G, calls = 0;
   b[i++] += a[(calls++, G)]++;
