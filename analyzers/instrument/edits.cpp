@@ -30,10 +30,13 @@ SourceLocation inMainFile(const SourceManager& sources, SourceLocation location,
 
 } // namespace
 
-Edits::Edits(const Kernel& kernel, const Expansion& expansion) : kernel_(kernel), expansion_(expansion) {
+Edits::Edits(const Kernel& kernel, const Expansion& expansion)
+    : kernel_(kernel), expansion_(expansion) {
   kernel.forEach<CStyleCastExpr>([&](const CStyleCastExpr* cast) {
     if (cast->getRParenLoc().isFileID() &&
-        StringRef(expansion.text).slice(endOf(cast->getRParenLoc()), offsetOf(cast->getSubExpr()->getBeginLoc())).contains('('))
+        StringRef(expansion.text)
+            .slice(endOf(cast->getRParenLoc()), offsetOf(cast->getSubExpr()->getBeginLoc()))
+            .contains('('))
       splats_.emplace(endOf(cast->getEndLoc()), offsetOf(cast->getBeginLoc()));
   });
 }

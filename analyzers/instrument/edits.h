@@ -58,8 +58,8 @@ private:
   llvm::DenseMap<const Stmt*, NodeEdits> nodes_;
   llvm::DenseMap<const FunctionDecl*, FunctionEdits> functions_;
   /// Clang ends `(float4)(x)` before its last parenthesis. By that end: where each such starts.
- std::multimap<unsigned, unsigned> splats_;
- unsigned temporaries_ = 0;
+  std::multimap<unsigned, unsigned> splats_;
+  unsigned temporaries_ = 0;
 };
 
 } // namespace clscope::instrument
