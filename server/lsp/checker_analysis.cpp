@@ -111,6 +111,10 @@ void Checker::analyse(const std::string& path, Document& document,
     for (const Finding& finding : checkSource(context, input))
       if (finding.file == path)
         issues.push_back(issueOf(finding, scene));
+    // The pool lends the same worker again, and closing a file makes it give freed memory back.
+    editor::SyncRequest release;
+    release.closed = {path};
+    context.get<Workers>().call(release, {"free memory", context.stop});
     return issues;
   });
 }
