@@ -63,8 +63,7 @@ final class Editing {
     until(
         Ide::problems,
         found -> errors(found).equals(List.of("scale.cl:7: expected ';' at end of declaration")));
-    press("ctrl+1");
-    sees(Editing::offered, "';'");
+    retry(() -> press("ctrl+1"), Editing::offered, "';'");
     shoot("marker");
     press("Return");
     sees(Ide::text, "* factor;");
@@ -177,8 +176,7 @@ final class Editing {
     sees(Ide::annotations, "expected ';'");
     focus();
     moveTo("*x = 1");
-    press("ctrl+1");
-    sees(Editing::offered, "';'");
+    retry(() -> press("ctrl+1"), Editing::offered, "';'");
     press("Return");
     sees(Ide::text, "/* 😀 */ *x = 1;\r\n");
     prints(() -> menu("Run As", "OpenCL Kernel"), "Outputs");

@@ -78,7 +78,7 @@ final class Screen {
     void perform() throws Exception;
   }
 
-  /** For the mouse, whose mark moves when lenses come and go. Each try gets twice the time. */
+  /** For input that can miss, as when lenses move the text. Each try gets twice the time. */
   static void retry(Deed deed, Callable<Object> look, String wanted) throws Exception {
     for (int seconds = 3; seconds < PATIENCE_S; seconds *= 2) {
       deed.perform();
