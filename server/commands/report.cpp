@@ -5,6 +5,7 @@
 #include "server/workspace/documents.h"
 #include "server/workspace/files.h"
 
+#include <filesystem>
 #include <set>
 
 namespace clscope {
@@ -22,6 +23,17 @@ void collectFiles(const Json& value, std::set<std::string>& files) {
       collectFiles(item, files);
 }
 
+/// A stranger's result, or a #line, may name a private key, and pages are passed around.
+std::string readSource(const std::string& file) {
+  static const std::set<std::string> endings{".cl", ".ocl", ".clcpp", ".clh", ".opencl",
+                                             ".h",  ".hh",  ".hpp",   ".inc", ".inl",
+                                             ".c",  ".cc",  ".cpp",   ".cxx"};
+  if (!endings.contains(std::filesystem::path(file).extension()))
+    fail(Blame::input, "make the report", "its name does not end as a source file's does",
+         "Rename it to end in .cl or .h.");
+  return readText(file);
+}
+
 /// By path: `{text}`, or `{missing}` with the reason.
 Json sourcesOf(const Context& context, const ReportRequest& request) {
   std::set<std::string> files;
@@ -33,7 +45,7 @@ Json sourcesOf(const Context& context, const ReportRequest& request) {
   size_t bytes = 0;
   for (const std::string& file : files) {
     try {
-      std::string text = known.contains(file) ? std::move(known[file]) : readText(file);
+      std::string text = known.contains(file) ? std::move(known[file]) : readSource(file);
       if (bytes + text.size() > maxSourceBytes) {
         sources[file]["missing"] = "a report holds at most 32 MiB of source";
         continue;

@@ -130,6 +130,12 @@ def test_the_request_prefers_the_text_that_it_is_given(server, write):
     assert "// as run" in html and "// on disk" not in html and "// unrelated" not in html
 
 
+def test_a_result_cannot_pull_a_private_file_into_the_page(server, write):
+    finding = {"file": write("id_rsa", "the private key"), "line": 1}
+    result = {"method": "opencl/build", "findings": [finding]}
+    assert "the private key" not in server.request("opencl/report", {"result": result})["html"]
+
+
 @pytest.mark.parametrize(
     ("result", "cause"),
     [([1], "not a result"), ({"method": "opencl/run", "format": 99}, "format 99")],

@@ -53,7 +53,7 @@ def running(code, command):
 
 def edit(code):
     code.open("shift.cl")
-    code.command("View: Focus Problems (Errors, Warnings, Infos)")
+    code.show_problems()
     code.replace_line("shift.cl", 8, "data[0] = missing;")
     expect(code.editor("shift.cl").locator(".squiggly-error")).to_be_visible()
     expect(code.problems).to_contain_text("undeclared identifier 'missing'")
@@ -137,7 +137,7 @@ def test_a_users_work(tmp_path, workspace):
 
 def sanitize_and_tune(code):
     code.open("shift.cl")
-    code.command("View: Focus Problems (Errors, Warnings, Infos)")
+    code.show_problems()
     code.replace_line("shift.cl", 8, "data[1] = data[(int)data[0] - 5];")
     code.lens("shift.cl", "^Sanitize$").click()
     expect(code.report.locator("h1")).to_have_text("Sanitize shift")
@@ -182,7 +182,7 @@ def side_bar_and_tasks(code):
     code.pick("clscope")
     code.pick("build broken", "clscope: build broken.clrun.json")
     expect(code.page.locator(".panel .terminal").first).to_be_visible()
-    code.command("View: Focus Problems (Errors, Warnings, Infos)")
+    code.show_problems()
     expect(code.problems).to_contain_text("left unfinished")
 
 
@@ -219,6 +219,14 @@ def test_an_untrusted_workspace_is_edited_but_not_run(tmp_path, workspace):
         code.replace_line("shift.cl", 8, "data[0] = missing;")
         expect(code.editor("shift.cl").locator(".squiggly-error")).to_be_visible()
         assert not running(code, b"clscope-agent")
+
+        code.open("endless.clrun.json")
+        code.replace_line("endless.clrun.json", 1, '{"sorce": "endless.cl"}')
+        code.show_problems()
+        expect(code.problems).to_contain_text("Property sorce is not allowed")
+        code.command("Welcome: Open Walkthrough...")
+        code.pick("Get Started with clscope")
+        expect(code.page.locator(".gettingStartedDetailsContent")).to_contain_text("Run Doctor")
 
         machine = tmp_path / "home/data/Machine/settings.json"
         machine.write_text(json.dumps(SETTINGS | {"clscope.serverPath": "/none"}))

@@ -59,6 +59,11 @@ class Workbench:
         self.page.keyboard.press("F1")
         self.pick(f">{title}", title)
 
+    def show_problems(self):
+        self.command("View: Focus Problems (Errors, Warnings, Infos)")
+        # Until it has taken the focus, it would take it from whatever is typed next.
+        expect(self.page.locator(".panel:focus-within .markers-panel")).to_be_visible()
+
     def open(self, name):
         self.page.keyboard.press("F1")
         self.pick(name)
