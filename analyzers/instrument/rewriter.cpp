@@ -31,9 +31,6 @@ _CS_INLINE void _cs_sync(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 _CS_INLINE void _cs_clearLocal(volatile __local uint* words, uint count) {
   for (uint i = _cs_rank(); i < count; i += _cs_items()) words[i] = 0;
 }
-_CS_INLINE void _cs_clear(__private uchar* bytes, uint count) {
-  for (uint i = 0; i < count; ++i) bytes[i] = 0;
-}
 )";
 
 } // namespace

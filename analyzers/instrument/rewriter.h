@@ -22,7 +22,8 @@ struct Hook {
 };
 
 /// What probes build on. Each work-item has a `_cs_State`, which every function reaches as `_cs`.
-/// All added names start with `_cs`, and added code needs only OpenCL C 1.1.
+/// All added names start with `_cs`, and added code needs only OpenCL C 1.1. It avoids loops that
+/// every work-item runs alike: PoCL 3 puts barriers in those, and then miscompiles later branches.
 class Rewriter : public Edits {
 public:
   Rewriter(const Kernel& kernel, const Expansion& expansion, const InstrumentRequest& request);

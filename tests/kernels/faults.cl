@@ -158,6 +158,11 @@ KERNEL(different_values) {
 KERNEL(same_value) {
   b[G / 2] = a[G / 2]; // hints data-race
 }
+KERNEL(same_value_after_a_barrier) {
+  t[L] = a[L];
+  SYNC;
+  b[0] = t[1]; // hints data-race
+}
 KERNEL(atomics_alone) {
   if (L == 0) t[0] = 0;
   SYNC;

@@ -12,8 +12,10 @@ namespace {
 constexpr auto addCode = R"(
 _CS_INLINE void _cs_add(volatile {} uint* sums, size_t count) {{
   if (count) atomic_add(sums, (uint)count & 0xffff);
-  if (count >> 16)
-    for (int i = 1; i < 4; ++i) atomic_add(sums + i, (uint)(count >>= 16) & 0xffff);
+  if (!(count >>= 16)) return;
+  atomic_add(sums + 1, (uint)count & 0xffff);
+  atomic_add(sums + 2, (uint)(count >> 16) & 0xffff);
+  atomic_add(sums + 3, (uint)(count >> 16 >> 16));
 }})";
 
 Count operator+(Count sum, const Count& more) {

@@ -87,12 +87,10 @@ private:
   }
 
   void followFunction(const FunctionDecl* function) {
-    result_.clear();
-    if (!function->getReturnType()->isVoidType()) {
-      result_ = rewriter_.temporary(function, spell(function->getReturnType()));
-      rewriter_.atStart(function,
-                        fmt::format("_cs_clear((__private uchar*)&{0}, sizeof {0});", result_));
-    }
+    QualType type = function->getReturnType();
+    result_ = type->isVoidType()
+                  ? ""
+                  : rewriter_.temporary(function, spell(type), type->isRecordType() ? "{0}" : "0");
     follow(function->getBody());
     rewriter_.atEnd(function,
                     fmt::format("{} return {};", rejoin(place(function->getBody())), result_));

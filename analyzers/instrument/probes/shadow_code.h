@@ -29,7 +29,9 @@ _CS_INLINE uint _cs_next(uint old, uint mine, uint whoMask, uint epochMask) {
 _CS_INLINE uint _cs_hash(__private uchar* bytes, uint count) {
   if (!bytes) return _CS_MIXED;
   uint hash = 2166136261u;
-  for (uint i = 0; i < count; ++i) hash = (hash ^ bytes[i]) * 16777619u;
+  #define _CS_MIX(i) if (i < count) hash = (hash ^ bytes[i]) * 16777619u;
+#define _CS_MIX4(i) _CS_MIX(i) _CS_MIX(i + 1) _CS_MIX(i + 2) _CS_MIX(i + 3)
+  _CS_MIX4(0) _CS_MIX4(4) _CS_MIX4(8) _CS_MIX4(12)
   return (hash ^ hash >> 16) << 2 | 2;
 }
 

@@ -35,16 +35,15 @@ void addUnsetVariableProbe(Rewriter& rewriter) {
                                            variable->getNameAsString()));
         continue;
       }
-      std::string flags =
-          rewriter.temporary(kernel.functionOf(statement),
-                             fmt::format("struct {{ uchar set[{}]; }}", count), "{{0}}") +
-          ".set";
+      std::string type = fmt::format("struct _cs_Flags{}", count);
+      rewriter.addCode(fmt::format("{} {{ uchar set[{}]; }};", type, count));
+      std::string flags = rewriter.temporary(kernel.functionOf(statement), type, "{{0}}");
       if (kernel.isStatement(statement))
-        rewriter.surround(statement, fmt::format("_cs_clear({}, {});", flags, count));
+        rewriter.surround(statement, fmt::format("{} = ({}){{{{0}}}};", flags, type));
       for (const Access* access : accesses[variable]) {
         Hook& hook = rewriter.hookOf(*access);
         hook.variable = "&" + variable->getNameAsString();
-        hook.extra = flags;
+        hook.extra = flags + ".set";
         std::string flag =
             count == 1 ? "*extra" : fmt::format("extra[(size_t)(p - variable) / {}]", size);
         if (access->reads)
