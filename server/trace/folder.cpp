@@ -2,6 +2,7 @@
 
 #include "protocol/codec.h"
 #include "server/tracer/format.h"
+#include "server/workspace/cache.h"
 #include "server/workspace/files.h"
 
 #include <fmt/chrono.h>
@@ -35,9 +36,7 @@ void clear(const fs::path& log) {
 }
 
 std::string newFolderInCache() {
-  const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
-  fs::path parent = cache && *cache ? fs::path(cache) : fs::path(home ? home : "/") / ".cache";
-  parent /= "clscope/traces";
+  fs::path parent = cachePath("traces");
   std::error_code error;
   fs::create_directories(parent, error);
   std::string path =

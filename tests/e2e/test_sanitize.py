@@ -157,7 +157,8 @@ def test_generic_pointers(write):
 def test_findings_name_the_users_files(write, tmp_path):
     write(
         "inc/get.h",
-        b"\xef\xbb\xbf// caf\xe9\r\n#define GET(p) \\\r\n  p[9]\r\nint get(global int* v) { return GET(v) + v[0]; }",
+        b"\xef\xbb\xbf// caf\xe9\r\n#define GET(p) \\\r\n  p[9]\r\n"
+        b"int get(global int* v) { return GET(v) + v[0]; }",
     )
     write("k.cl", '#include "inc/get.h"\nkernel void k(global int* v) { v[0] = get(v); }')
     printed = clscope(
