@@ -96,6 +96,26 @@ private:
     sendUpTo(bytes.size());
   }
 
+  /// A CPU's driver takes longer to fill fresh memory than the data takes to arrive. So data that
+  /// is too large to keep serves as the buffer itself, unless it is needed to fill the buffer
+  /// again.
+  Bytes storageFor(const DeviceArgument& argument, const Bytes& data) const {
+    if (argument.image || argument.size <= 256 << 20 || data.owner.use_count() != 1 ||
+        !(query<cl_device_type>(OPENCL(clGetDeviceInfo), device_.id, CL_DEVICE_TYPE) &
+          CL_DEVICE_TYPE_CPU))
+      return {};
+    bool once = request_.repetition.count == 1 && !warmsUp();
+    return once || !argument.restore ? data : Bytes::zeroed(argument.size);
+  }
+
+  std::string shape() const {
+    return fmt::format("{} {} {}", request_.kernel, fmt::join(request_.global, ","),
+                       fmt::join(request_.local, ","));
+  }
+  bool warmsUp() const {
+    return request_.repetition.warmUp && !program_.warmedUp.contains(shape());
+  }
+
   void setArgument(size_t index) {
     const DeviceArgument& argument = request_.arguments[index];
     auto set = [&](size_t size, const void* value) {
@@ -116,12 +136,13 @@ private:
       return set(sizeof(cl_mem), nullptr);
 
     const Memory* parent = argument.alias ? &*memory_.at(argument.alias->argument) : nullptr;
-    cl_mem handle = memory_[index].emplace(device_, argument, parent).handle();
+    Bytes storage = storageFor(argument, inputs_[index]);
+    cl_mem handle = memory_[index].emplace(device_, argument, parent, storage).handle();
     set(sizeof handle, &handle);
-    if (!parent) {
+    bool inPlace = storage.owner && storage.owner == inputs_[index].owner;
+    if (!parent && !inPlace)
       times_.uploadNs += times_.fillNs[index] = memory_[index]->fill(inputs_[index]);
-      times_.uploadBytes += argument.size;
-    }
+    times_.uploadBytes += parent ? 0 : argument.size;
     if (!argument.restore)
       inputs_[index] = {};
   }
@@ -131,9 +152,9 @@ private:
     auto budget = std::chrono::duration<double>(repetition.budgetSeconds);
     launch();
     times_.printed = takePrinted();
-    std::string shape = fmt::format("{} {} {}", request_.kernel, fmt::join(request_.global, ","),
-                                    fmt::join(request_.local, ","));
-    if (program_.warmedUp.insert(shape).second && repetition.warmUp) {
+    bool wasWarmUp = warmsUp();
+    program_.warmedUp.insert(shape());
+    if (wasWarmUp) {
       times_.cold = !repetition.count && times_.executedNs[0] * 1ns > budget;
       if (times_.cold)
         return;

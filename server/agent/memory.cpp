@@ -27,13 +27,16 @@ uint64_t elapsedNs(cl_event event, cl_profiling_info from, cl_profiling_info to)
   return std::max(start, stamp(to)) - start;
 }
 
-Memory::Memory(const OpenDevice& device, const DeviceArgument& argument, const Memory* parent)
-    : device_(device), argument_(argument) {
+Memory::Memory(const OpenDevice& device, const DeviceArgument& argument, const Memory* parent,
+               Bytes storage)
+    : device_(device), argument_(argument), storage_(std::move(storage)) {
   std::string step = "allocate " + argument.name;
-  handle_.reset(parent           ? createAlias(step, *parent)
-                : argument.image ? createImage(step)
-                                 : checked(step, OPENCL(clCreateBuffer), device.context,
-                                           CL_MEM_READ_WRITE, argument.size, nullptr));
+  handle_.reset(parent ? createAlias(step, *parent)
+                : argument.image
+                    ? createImage(step)
+                    : checked(step, OPENCL(clCreateBuffer), device.context,
+                              CL_MEM_READ_WRITE | (storage_.owner ? CL_MEM_USE_HOST_PTR : 0),
+                              argument.size, storage_.span.data()));
 }
 
 cl_mem Memory::createAlias(const std::string& step, const Memory& parent) const {

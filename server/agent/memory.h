@@ -14,8 +14,9 @@ uint64_t elapsedNs(cl_event event, cl_profiling_info from = CL_PROFILING_COMMAND
 /// A buffer or an image on the device.
 class Memory {
 public:
-  /// `parent` is the memory that an alias is part of.
-  Memory(const OpenDevice& device, const DeviceArgument& argument, const Memory* parent);
+  /// `parent` is the memory that an alias is part of. A buffer lives in `storage`, if there is any.
+  Memory(const OpenDevice& device, const DeviceArgument& argument, const Memory* parent,
+         Bytes storage);
 
   cl_mem handle() const { return handle_.get(); }
   /// Writes `data`, or else the argument's pattern. Returns the device time.
@@ -30,6 +31,7 @@ private:
 
   const OpenDevice& device_;
   const DeviceArgument& argument_;
+  Bytes storage_;
   Owned<cl_mem> imageStorage_, handle_;
 };
 

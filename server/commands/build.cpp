@@ -1,6 +1,6 @@
 #include "server/commands/registry.h"
-#include "server/process/workers.h"
 #include "server/targets/build_log.h"
+#include "server/targets/prepared_cache.h"
 #include "server/targets/programs.h"
 #include "server/workspace/files.h"
 #include "server/workspace/project.h"
@@ -24,7 +24,7 @@ BuildResult build(const Context& context, const BuildRequest& request) {
   for (const std::string& file : files) {
     Launch launch = resolveLaunch(context, {request, request, file});
     SourceInput input = resolveSource(context, launch.source, launch);
-    context.get<Workers>().warmUp(context.stop);
+    expectPreparation(context, launch.source);
     Session session(context, launch);
     auto program = prepareProgram(session, std::move(input));
     BuiltProgram& built =

@@ -2,8 +2,8 @@
 
 #include "protocol/statistics.h"
 #include "server/launch/limits.h"
-#include "server/process/workers.h"
 #include "server/targets/build_log.h"
+#include "server/targets/prepared_cache.h"
 #include "server/workspace/files.h"
 #include "server/workspace/project.h"
 #include "server/workspace/run_file.h"
@@ -19,7 +19,7 @@ Launch checked(const Context& context, const Launch& given) {
   if (launch.saveLaunch && !isRunFile(*launch.saveLaunch))
     fail(Blame::input, "check the launch", *launch.saveLaunch + " is not the name of a run file",
          "End it with .clrun.json.");
-  context.get<Workers>().warmUp(context.stop);
+  expectPreparation(context, launch.source);
   return launch;
 }
 

@@ -75,7 +75,8 @@ void addLaunchProblems(const ProfileResult& result, std::vector<Problem>& proble
     problems.push_back(
         {1 - double(groups) / double(units),
          {},
-         fmt::format("too little work: {} work-group(s) for {} compute units", groups, units),
+         fmt::format("too little work: {} compute units have only {} to share", units,
+                     groups == 1 ? "one work-group" : fmt::format("{} work-groups", groups)),
          "Launch more work-groups, or smaller ones."});
     return;
   }
@@ -154,16 +155,16 @@ std::string workAt(const LineProfile& line) {
     return double(total) / double(std::max<uint64_t>(line.executions, 1));
   };
   if (uint64_t operations = line.floatOperations + line.integerOperations)
-    parts.push_back(fmt::format("{:.3g} operation(s)", each(operations)));
+    parts.push_back(fmt::format("operations: {:.3g}", each(operations)));
   if (line.specialOperations)
-    parts.push_back(fmt::format("{:.3g} special function(s)", each(line.specialOperations)));
+    parts.push_back(fmt::format("special functions: {:.3g}", each(line.specialOperations)));
   auto bytes = line.bytesRead;
   for (const auto& [space, count] : line.bytesWritten)
     bytes[space] += count;
   for (const auto& [space, count] : bytes)
-    parts.push_back(fmt::format("{:.3g} {} bytes", each(count), space));
+    parts.push_back(fmt::format("{} bytes: {:.3g}", space, each(count)));
   return fmt::format("runs {} times{}{}", fmt::group_digits(line.executions),
-                     parts.empty() ? "" : ", each with ", fmt::join(parts, ", "));
+                     parts.empty() ? "" : ". Each time, ", fmt::join(parts, ", "));
 }
 
 } // namespace

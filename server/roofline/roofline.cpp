@@ -11,9 +11,9 @@ std::string summaryOf(const Roofline& place) {
   bool memory = place.bound == RooflineBound::memory;
   std::string reached =
       memory
-          ? fmt::format("It requests {:.4g} GB/s, {:.0f}% of the device's bandwidth",
+          ? fmt::format("It requests {:.1f} GB/s, {:.1f}% of the device's bandwidth",
                         place.bytesPerSecond / 1e9, 100 * place.fraction)
-          : fmt::format("It does {:.4g} G {} operations a second, {:.0f}% of the device's peak",
+          : fmt::format("It does {:.1f} G {} operations a second, {:.1f}% of the device's peak",
                         place.operationsPerSecond / 1e9,
                         place.floatingPoint ? "floating-point" : "integer", 100 * place.fraction);
   const char* meaning =

@@ -3,6 +3,7 @@
 #include "server/process/workers.h"
 #include "server/targets/build_log.h"
 #include "server/targets/dialect.h"
+#include "server/targets/prepared_cache.h"
 #include "server/workspace/files.h"
 
 #include <fmt/format.h>
@@ -27,7 +28,13 @@ bool unchanged(const Dependency& dependency, const std::map<std::string, std::st
   return text && XXH3_64bits(text->data(), text->size()) == dependency.hash;
 }
 
-Program prepareAfresh(Session& session, SourceInput input) {
+bool isCurrent(const PreparedSource& source, const SourceInput& input) {
+  return std::ranges::all_of(
+      source.dependencies, [&](const Dependency& file) { return unchanged(file, input.unsaved); });
+}
+
+/// Leaves in the input's dialect all that was asked of the device.
+PreparedSource prepareAfresh(Session& session, SourceInput& input) {
   const Context& context = session.context();
   context.progress("reading " + std::filesystem::path(input.path).filename().string());
   input.dialect = dialectOf(session.device());
@@ -41,10 +48,8 @@ Program prepareAfresh(Session& session, SourceInput input) {
                    "Check that it exists, and that it is text in UTF-8 or ASCII.",
                    {},
                    source.findings});
-    if (source.undecidedMacros.empty()) {
-      auto text = std::make_shared<ProgramText>(source.text, input.options);
-      return {std::move(input), std::move(source), text};
-    }
+    if (source.undecidedMacros.empty())
+      return source;
     askMacros(session, input.options, source.undecidedMacros, input.dialect);
   }
 }
@@ -53,17 +58,23 @@ Program prepareAfresh(Session& session, SourceInput input) {
 
 std::shared_ptr<const Program> prepareProgram(Session& session, SourceInput input) {
   auto& cache = session.context().get<PreparedPrograms>();
-  std::string key = session.deviceKey() + input.path + dumpJson(encode(input.options));
+  std::string key = session.deviceKey() + session.device().driverVersion + input.path +
+                    dumpJson(encode(input.options));
   std::unique_lock lock(cache.mutex);
   auto* cached = cache.programs.find(key);
   auto program = cached ? *cached : nullptr;
   lock.unlock();
-  if (program && std::ranges::all_of(program->source.dependencies, [&](const Dependency& file) {
-        return unchanged(file, input.unsaved);
-      }))
+  if (program && isCurrent(program->source, input))
     return program;
 
-  program = std::make_shared<Program>(prepareAfresh(session, std::move(input)));
+  auto stored = loadPreparation(input.path, key);
+  if (!stored || !isCurrent(stored->source, input)) {
+    PreparedSource source = prepareAfresh(session, input);
+    storePreparation(input.path, stored.emplace(key, input.dialect, std::move(source)));
+  }
+  input.dialect = stored->dialect;
+  auto text = std::make_shared<ProgramText>(stored->source.text, input.options);
+  program = std::make_shared<Program>(std::move(input), std::move(stored->source), text);
   lock.lock();
   cache.programs.put(key, program, 2 * program->source.text.size() + (1 << 19));
   cache.programs.trim();

@@ -1,5 +1,6 @@
 """`run`: the truth of its timing, its overheads, and large buffers."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -53,7 +54,9 @@ def launch_of(source, kernel, n, side):
 
 def minimal_times(minimal, source, kernel, n, side, launches):
     command = [minimal, source, kernel, n, side, side, 16, 16, launches]
-    return list(map(int, subprocess.check_output(list(map(str, command))).split()))
+    # As in clscope's agent. Otherwise PoCL's threads often share a core, and times double at random.
+    pinned = os.environ | {"POCL_AFFINITY": "1"}
+    return list(map(int, subprocess.check_output(list(map(str, command)), env=pinned).split()))
 
 
 def accuracy(server, minimal, kernels):
@@ -63,7 +66,7 @@ def accuracy(server, minimal, kernels):
         (kernels, "add", 0, 4096),
     ]:
         ours, theirs = [], []
-        for _ in range(9):
+        for _ in range(25):
             result = server.request("opencl/run", launch_of(*case) | {"repeat": 10})
             ours.append(result["time"]["medianNs"])
             theirs.append(statistics.median(minimal_times(minimal, *case, 11)[1:]))
@@ -83,9 +86,10 @@ def overheads(server, minimal):
     added = statistics.median(added)
     row("warm opencl/run, beyond the kernel", f"{added:.2f} ms", "under 2 ms", added < 2)
 
+    flags = [f"--arg={name}={value}" for name, value in launch_of(*case)["args"].items()]
     ours, script, bare = interleaved(
         [
-            lambda: clscope("run", case[0], "--arg", "n=64"),
+            lambda: clscope("run", case[0], "--global", "64,64", "--repeat", 1, *flags),
             lambda: subprocess.check_output([sys.executable, "-c", PYOPENCL, case[0]]),
             lambda: minimal_times(minimal, *case, 1),
         ],

@@ -81,3 +81,11 @@ def test_terminal_output(write, tmp_path):
     printed = clscope("build", "k.cl", cwd=tmp_path, status=1).stdout
     assert "\nk.cl:1:41: error: use of undeclared identifier 'VALUE'" in printed
     assert "\x1b" not in printed
+
+
+def test_a_new_process_sees_a_changed_header(write):
+    source = write("k.cl", '#include "value.h"\n' + STORE)
+    for value in "1", "1", "2":
+        write("value.h", f"#define VALUE {value}")
+        result = clscope_json("run", source, "--global", 1, "--arg", "out=1", "--repeat", 1)
+        assert result["outputs"][0]["preview"] == [value]

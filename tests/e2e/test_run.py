@@ -244,3 +244,11 @@ def test_bad_input_is_named(server, source, write, tmp_path, change, said):
     failure = server.failure("opencl/run", {"source": write("a.clrun.json", json.dumps(launch))})
     assert failure["blame"] == "input"
     assert said in failure["cause"] + failure["fix"]
+
+
+@pytest.mark.parametrize("repeat", [1, 2])
+def test_a_huge_buffer_holds_one_launch(server, source, repeat):
+    args = {"a": 1, "x": "2:5", "y": "70000000:range"}
+    launch = {"source": source, "kernel": "saxpy", "global": [2], "args": args, "repeat": repeat}
+    for _ in range(2):
+        assert server.request("opencl/run", launch)["outputs"][0]["preview"][:3] == ["5", "6", "2"]
