@@ -6,7 +6,7 @@ import tempfile
 import time
 
 from bench import row
-from support import CLSCOPE, EXAMPLES, ROOT
+from support import EXAMPLES, ROOT
 from support.client import Client, clscope_json
 
 WORKLOADS = ROOT / "tests/kernels/workloads.cl"
@@ -61,7 +61,11 @@ def best(server, method, launch, field, **more):
 def under_oclgrind(launch):
     """Oclgrind's own time for the launch, and the wall seconds of the whole job."""
     start = time.perf_counter()
-    with Client(["oclgrind", "--data-races", CLSCOPE, "serve"]) as server:
+    oclgrind = {
+        "CLSCOPE_OPENCL_LIBRARY": "/usr/lib/oclgrind/liboclgrind-rt.so",
+        "OCLGRIND_DATA_RACES": "1",
+    }
+    with Client(env=os.environ | oclgrind) as server:
         # With so small a budget, the first launch is the only one.
         result = server.initialize().request(
             "opencl/run", launch | {"budget": 1e-9, "timeout": 3600}
@@ -154,7 +158,7 @@ def main():
             beside_the_plain_kernel(server, 8192, [1.3, 2, 10])
         else:
             beside_oclgrind(server)
-            cold_command(160, 5)
-            cold_command(400, 50)
+            cold_command(192, 5)
+            cold_command(464, 50)
             beside_the_plain_kernel(server, 1024, [None] * 3)
         gibibyte(server)

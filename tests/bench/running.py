@@ -59,7 +59,8 @@ def minimal_times(minimal, source, kernel, n, side, launches):
     return list(map(int, subprocess.check_output(list(map(str, command)), env=pinned).split()))
 
 
-def accuracy(server, minimal, kernels):
+def accuracy(minimal, kernels):
+    """A kernel's time varies by a few percent from process to process, so both sides use many."""
     for case in [
         (EXAMPLES / "matmul.cl", "matmul", 256, 256),
         (kernels, "series", 50, 256),
@@ -67,10 +68,13 @@ def accuracy(server, minimal, kernels):
     ]:
         ours, theirs = [], []
         for _ in range(25):
-            result = server.request("opencl/run", launch_of(*case) | {"repeat": 10})
+            with Client() as server:
+                result = server.initialize().request(
+                    "opencl/run", launch_of(*case) | {"repeat": 10}
+                )
             ours.append(result["time"]["medianNs"])
             theirs.append(statistics.median(minimal_times(minimal, *case, 11)[1:]))
-        ours, theirs = statistics.median(ours), statistics.median(theirs)
+        ours, theirs = statistics.mean(ours), statistics.mean(theirs)
         gap = ours / theirs - 1
         figures = f"{ours / 1e6:.3f} ms, minimal C {theirs / 1e6:.3f} ms, {gap:+.1%}"
         row(f"median of {case[1]}", figures, "within 3%", abs(gap) < 0.03)
@@ -139,6 +143,6 @@ def main():
         subprocess.run(["cc", "-O2", source, "-o", minimal, "-l:libOpenCL.so.1"], check=True)
         kernels.write_text(KERNELS)
         server.initialize()
-        accuracy(server, minimal, kernels)
+        accuracy(minimal, kernels)
         overheads(server, minimal)
         large_buffer(server, kernels, folder)
