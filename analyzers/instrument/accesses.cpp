@@ -155,7 +155,8 @@ Root rootOf(const Expr* lvalue) {
                      field->getParent()->hasAttr<MaxFieldAlignmentAttr>();
       (member->isArrow() ? root.pointer : next) = member->getBase();
     } else if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(node)) {
-      if ((next = arrayBehind(subscript->getBase())))
+      next = arrayBehind(subscript->getBase());
+      if (next)
         root.subscripts.push_back(subscript);
       else
         root.pointer = subscript->getBase();

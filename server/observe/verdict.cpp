@@ -93,7 +93,7 @@ void addLaunchProblems(const ProfileResult& result, std::vector<Problem>& proble
   uint64_t groupSize = productOf(result.launch.local), warp = result.sampling.warpSize;
   if (result.device.type == DeviceType::gpu && groupSize % warp != 0)
     problems.push_back(
-        {1 - double(groupSize) / double((groupSize / warp + 1) * warp),
+        {1 - double(groupSize) / double(groupSize + warp - groupSize % warp),
          {},
          fmt::format("idle lanes: work-groups of {} do not fill warps of {}", groupSize, warp),
          fmt::format("Make the work-group size a multiple of {}.", warp)});

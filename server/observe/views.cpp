@@ -184,7 +184,8 @@ LatencyView latencyOf(const Observer& tracer, const std::vector<SiteSample>& sam
     const Site& site = tracer.sites[i];
     const SiteSample& sample = samples[i];
     bool isBarrier = site.kind == SiteKind::barrier;
-    if (sample.visits == 0 || !(isBarrier || site.reads || (site.writes && !hasClock)))
+    bool shown = isBarrier || site.reads || (site.writes && !hasClock);
+    if (sample.visits == 0 || !shown)
       continue;
     double mean = hasClock    ? trimmedMean(sample.ticks)
                   : isBarrier ? std::ceil(double(tracer.request.groupSize()) / 32)

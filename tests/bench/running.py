@@ -54,7 +54,7 @@ def launch_of(source, kernel, n, side):
 
 def minimal_times(minimal, source, kernel, n, side, launches):
     command = [minimal, source, kernel, n, side, side, 16, 16, launches]
-    # As in clscope's agent. Otherwise PoCL's threads often share a core, and times double at random.
+    # As in clscope's agent. Otherwise PoCL's threads often share a core, which doubles times.
     pinned = os.environ | {"POCL_AFFINITY": "1"}
     return list(map(int, subprocess.check_output(list(map(str, command)), env=pinned).split()))
 
