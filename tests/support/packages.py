@@ -46,6 +46,7 @@ def debian(package):
 
 def conda(name, *packages):
     """The prefix of an environment with these conda-forge packages."""
+    assert shutil.which("micromamba"), f"{name} comes from conda-forge: put micromamba on the PATH"
     create = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
     return cached(
         name, lambda prefix: subprocess.run([*create, "-p", prefix, *packages], check=True)

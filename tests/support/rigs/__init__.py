@@ -17,6 +17,13 @@ NOBODY = 65534
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
+def debian_mirror():
+    """The one that this machine's own release comes from."""
+    ask = ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
+    lines = subprocess.check_output(ask, text=True).splitlines()
+    return next(uri for release, uri in map(str.split, lines) if "-" not in release)
+
+
 def unpacked(name, *packages, architecture=None, suite=None):
     """A folder with Debian packages, unpacked so that no service starts. It has the dependencies
     that this machine lacks or, for another architecture, all of them."""
@@ -40,9 +47,8 @@ def unpacked(name, *packages, architecture=None, suite=None):
                 options["Dir::State::Status"] = "/dev/null"
             if suite:
                 options["Dir::Etc::SourceList"] = state / "suite.list"
-                (state / "suite.list").write_text(
-                    f"deb [signed-by={KEYRING}] http://deb.debian.org/debian {suite} main\n"
-                )
+                source = f"deb [signed-by={KEYRING}] {debian_mirror()} {suite} main\n"
+                (state / "suite.list").write_text(source)
             apt = ["apt-get", "-qq", "-c", state / "apt.conf"]
             apt += [f"-o{key}={value}" for key, value in options.items()]
             subprocess.run([*apt, "update"], check=True)
