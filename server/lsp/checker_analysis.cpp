@@ -27,6 +27,13 @@ void Checker::analyseLoop(const std::stop_token& stop) {
     analysis_ = {document.get(), document->generation, Clock::now()};
     analyse(path, *document, lock);
     analysis_.document = nullptr;
+    // An editor is open all day, and mostly not being typed in.
+    if (!scheduled_.wait_for(lock, stop, std::chrono::seconds(2), isWanted) &&
+        !stop.stop_requested()) {
+      lock.unlock();
+      services_.get<Workers>().endIdle();
+      lock.lock();
+    }
   }
 }
 
@@ -111,10 +118,7 @@ void Checker::analyse(const std::string& path, Document& document,
     for (const Finding& finding : checkSource(context, input))
       if (finding.file == path)
         issues.push_back(issueOf(finding, scene));
-    // The pool lends the same worker again, and closing a file makes it give freed memory back.
-    editor::SyncRequest release;
-    release.closed = {path};
-    context.get<Workers>().call(release, {"free memory", context.stop});
+
     return issues;
   });
 }

@@ -35,6 +35,12 @@ public:
     return Lease(peer.release(), [this](T* lent) { takeBack(std::unique_ptr<T>(lent)); });
   }
 
+  void endIdle() {
+    std::vector<std::unique_ptr<T>> ending;
+    std::lock_guard lock(mutex_);
+    ending.swap(idle_);
+  }
+
 private:
   void takeBack(std::unique_ptr<T> peer) {
     if (peer && !peer->usable())

@@ -20,6 +20,9 @@ public:
   /// Starts one without waiting for it, so that loading Clang overlaps other work.
   void warmUp(const std::stop_token& stop) { pool_.lease(stop, start); }
 
+  /// Gives their memory back, at the cost of a new start for the next request.
+  void endIdle() { pool_.endIdle(); }
+
 private:
   // One more than there are cores, so that a batch of files cannot starve a single request.
   Pool<Peer> pool_{std::thread::hardware_concurrency() + 1};

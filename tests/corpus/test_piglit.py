@@ -26,6 +26,8 @@ def failures(server, method, cases, folder):
             reason = None if races or (same and case.passes(folder)) else "wrong output"
         except RequestError as error:
             reason = error.data["cause"]
+        except KeyError as kernel:
+            reason = f"there is no kernel {kernel}"
         if reason and case.passes_in_piglit():
             failed.append(f"{case.file.name}, {case.name}: {reason}")
     print(f"{len(cases)} launches, {len(failed)} failed")
