@@ -12,6 +12,7 @@ from pathlib import Path
 from bench import row
 from support import packages
 from support.editing import Editor, position
+from support.processes import descendants, memory_bytes
 
 CLANGD = ["clangd-22", "--log=error", "--background-index=false"]
 FLAGS = ["-xcl", "-cl-std=CL1.2", "--target=spir64", "-D__OPENCL_VERSION__=300"]
@@ -36,10 +37,7 @@ def timed(job):
 
 
 def megabytes(pid):
-    """The proportional set size of a process and all its descendants."""
-    own = int(re.search(r"Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1]) / 1024
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return own + sum(megabytes(child) for file in lists for child in file.read_text().split())
+    return memory_bytes(pid) / 2**20
 
 
 def project(scratch, name):
@@ -105,8 +103,13 @@ def compare(path):
                 samples["hover"][side].append(question(document, "hover", at + TYPED.index(word)))
             inside = at + TYPED.index("_local")
             samples["completion"][side].append(question(document, "completion", inside))
-    # Long enough for the slow analyses to have started their worker.
-    time.sleep(3)
+    # The slow analyses have a worker of their own, which ends when they have been idle for a while.
+    server, peak = documents[0].editor.process.pid, 0
+    for tenth in range(600):
+        peak = max(peak, megabytes(server))
+        if tenth > 30 and len(descendants(server)) == 1:
+            break
+        time.sleep(0.1)
     ours, theirs = (megabytes(document.editor.process.pid) for document in documents)
     for document in documents:
         document.editor.__exit__()
@@ -117,7 +120,8 @@ def compare(path):
         wanted = 1 if what != "keystroke" else 5 if lines >= 1000 else 2
         figures = f"{mine:7.1f} ms, clangd {peer:7.1f} ms, {peer / mine:5.1f}x"
         row(f"{path.name} ({lines} lines) {what}", figures, f"{wanted}x", peer / mine >= wanted)
-    row(f"{path.name} memory", f"{ours:7.0f} MB, clangd {theirs:7.0f} MB", "1x", ours <= theirs)
+    figures = f"{ours:7.0f} MB, clangd {theirs:7.0f} MB; {peak:.0f} MB while the checks run"
+    row(f"{path.name} memory at rest", figures, "1x", ours <= theirs)
 
 
 def endurance(folder):
