@@ -164,7 +164,7 @@ def trace(code):
     assert eventually(lambda: (code.workspace / "waiting").exists(), 180)
     code.page.locator(".statusbar").get_by_text("Snapshot").click()
     expect(code.report.locator(".banner")).to_contain_text("still running")
-    code.toasts.get_by_role("button", name="Cancel").click()
+    code.toasts.get_by_label("Info: Trace ").get_by_role("button", name="Cancel").click()
     expect(code.report.locator(".banner")).not_to_contain_text("still running")
 
 
