@@ -76,6 +76,14 @@ def test_matmul(device):
     assert {site["line"] for site in result["latency"]["sites"]} == {20, 21, 22, 24, 26}
 
 
+def test_local_memory_at_a_constant_address(device, write):
+    source = write(
+        "k.cl", "kernel void k(global int* v) { volatile local int t[2]; t[1] = 1; *v = t[1]; }"
+    )
+    result = profile(device, source, args={"v": 1}, **{"global": [1]})
+    assert result["totals"]["bytesWritten"] == {"global": 4, "local": 4}
+
+
 def test_counts_pass_32_bits(server, write):
     source = write(
         "k.cl", "kernel void k(global int* v, int n) {\nfor (int i = 0; i < n; i++)\nv[0];\n}"

@@ -20,7 +20,10 @@ _CS_INLINE void _cs_log(__private _cs_State* _cs, uint site, uint value, uint ti
   uint event = _cs->logged++;
   if (_cs->timing && _cs_rank() % _CS_TIMED_LANE_STRIDE) return;
   __global uint* strip = _cs_strip(_cs);
-  vstore3((uint3)(site, value, ticks), event, strip);
+  // Not as a vector: PoCL 3 crashes on a constant one that holds a local variable's address.
+  strip[3 * event] = site;
+  strip[3 * event + 1] = value;
+  strip[3 * event + 2] = ticks;
   strip[0] = event + 1;
 }
 _CS_INLINE uint _cs_ticksUntilUse(__private _cs_State* _cs, uint start, uint value) {
