@@ -235,7 +235,9 @@ private:
     if (counters_ == 0)
       return;
     uint32_t sums = 4 * counters_;
-    bool meets = rewriter_.uniformBarriers && 4 * sums + 64 <= rewriter_.freeLocalBytes;
+    // NVIDIA's compiler adds a warp's counts up by itself, which costs less than two barriers.
+    bool meets = request.clock != DeviceClock::ptx && rewriter_.uniformBarriers &&
+                 4 * sums + 64 <= rewriter_.freeLocalBytes;
     rewriter_.addCode(fmt::format(addCode, meets ? "__local" : "__global"));
     std::string flush = fmt::format(
         "  __global uint* stripe = _cs->counts + (size_t)((uint)_cs_group() % {}) * {};\n", stripes,
