@@ -105,6 +105,12 @@ Ending run(const Context& context, const Application& application) {
   pid_t pid = spawn(application, context.console);
   if (relay)
     SignalRelay::target = pid;
+  // With no terminal to stop it, the application would outlive a server that is killed. This
+  // waits for its stdin to close.
+  std::optional<Child> reaper;
+  if (!context.console)
+    reaper.emplace(std::vector<std::string>{"/bin/sh", "-c", R"(read -r _; kill -s KILL -- "-$0")",
+                                            std::to_string(pid)});
 
   std::mutex mutex;
   std::condition_variable_any changed;
@@ -131,6 +137,7 @@ Ending run(const Context& context, const Application& application) {
     }
   }
   relay.reset();
+  reaper.reset();
   ::waitpid(pid, nullptr, 0);
 
   uint32_t code = status.si_status;

@@ -115,3 +115,16 @@ def test_the_documented_client():
     code = (ROOT / "docs/protocol.md").read_text().split("```python")[1].split("```")[0]
     environment = os.environ | {"PATH": f"{CLSCOPE.parent}:{os.environ['PATH']}"}
     assert int(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=environment)) > 0
+
+
+def test_a_traced_application_does_not_outlive_a_killed_server(tmp_path):
+    server = Client().initialize()
+    command = ["sh", "-c", ": >started; exec sleep 300"]
+    server.start("opencl/trace", {"command": command, "folder": tmp_path})
+    assert eventually((tmp_path / "started").exists)
+    # The application, its reaper, and the worker that waits for the editor.
+    assert eventually(lambda: len(descendants(server.process.pid)) >= 3)
+    children = descendants(server.process.pid)
+    server.process.kill()
+    server.process.wait()
+    assert eventually(lambda: not any(map(alive, children)))
