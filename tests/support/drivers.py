@@ -10,8 +10,11 @@ from support.schema import check_reply
 DRIVERS = ["default", "intel"]
 
 
+def environment_for(driver):
+    """`driver` is one of DRIVERS, or "fpga" for Intel's FPGA emulator."""
+    vendors = {"intel": packages.intel_vendors, "fpga": packages.fpga_vendors}.get(driver)
+    return os.environ | ({"OCL_ICD_VENDORS": str(vendors())} if vendors else {})
+
+
 def server_on(driver):
-    environment = dict(os.environ)
-    if driver == "intel":
-        environment["OCL_ICD_VENDORS"] = str(packages.intel_vendors())
-    return Client(on_reply=check_reply, env=environment).initialize()
+    return Client(on_reply=check_reply, env=environment_for(driver)).initialize()

@@ -86,3 +86,14 @@ def piglit():
 def intel_vendors():
     """For OCL_ICD_VENDORS: Intel's CPU runtime alone."""
     return conda("intel-cpu", "intel-opencl-rt") / "etc/OpenCL/vendors"
+
+
+def fpga_vendors():
+    """For OCL_ICD_VENDORS: Intel's FPGA emulator alone. Later releases of the runtime lack it."""
+    prefix = conda("intel-fpga", "intel-opencl-rt=2023.2.0")
+
+    def register(folder):
+        folder.mkdir()
+        (folder / "emulator.icd").write_text(f"{prefix}/lib/intel-ocl-cpu/libintelocl_emu.so\n")
+
+    return cached("intel-fpga-vendors", register)
