@@ -1,10 +1,12 @@
 #include "server/trace/hook.h"
 
 #include "protocol/failure.h"
+#include "server/process/descriptor.h"
 #include "server/tracer/format.h"
 
 #include <fmt/format.h>
 
+#include <fcntl.h>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -23,6 +25,14 @@ std::string valueOf(const Environment& environment, const std::string& name) {
 void prepend(Environment& environment, const std::string& name, const std::string& item) {
   std::string rest = valueOf(environment, name);
   environment[name] = rest.empty() ? item : item + ":" + rest;
+}
+
+/// The loaders' lists have no quoting, so an awkward path is reached through a descriptor of ours.
+std::string listable(const fs::path& library) {
+  if (library.native().find_first_of(" :;$") == std::string::npos)
+    return library;
+  static const Descriptor folder(::open(library.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  return fmt::format("/proc/{}/fd/{}/{}", ::getpid(), folder.get(), library.filename().native());
 }
 
 /// The stand-in searches the application's own folders, but its name hides the linker's cache.
@@ -51,17 +61,17 @@ Environment tracerEnvironment(const Hook& hook, Environment given) {
          "Install clscope again, with all its files.");
   given[tracer::logVariable] = hook.log;
   if (!hook.way || hook.way == "layer")
-    prepend(given, "OPENCL_LAYERS", library);
+    prepend(given, "OPENCL_LAYERS", listable(library));
   if (!hook.way || hook.way == "preload") {
-    // Spaces part the entries of LD_PRELOAD, but not those of LD_LIBRARY_PATH.
-    bool spaced = hook.library.find(' ') != std::string::npos;
-    if (spaced)
-      prepend(given, "LD_LIBRARY_PATH", library.parent_path());
-    prepend(given, "LD_PRELOAD", spaced ? library.filename() : library);
+    prepend(given, "LD_PRELOAD", listable(library));
     // AddressSanitizer would refuse to start behind a preloaded library.
     prepend(given, "ASAN_OPTIONS", "verify_asan_link_order=0");
   }
   if (hook.way == "stand-in") {
+    if (hook.log.find_first_of(":;$") != std::string::npos)
+      fail(Blame::input, "start the application",
+           "the dynamic linker cannot search " + hook.log + ", which has :, ; or $ in its name",
+           "Use another folder for the log, or another hook.");
     fs::path folder = fs::path(hook.log) / "stand-in";
     fs::create_directory(folder);
     for (const char* name : {"libOpenCL.so", "libOpenCL.so.1"})

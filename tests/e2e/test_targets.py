@@ -71,8 +71,9 @@ def test_settings_are_never_syntax(tmp_path):
     user = with_targets(
         tmp_path, {"box": {"address": address, "folder": odd, "environment": {"ODD": odd}}}
     )
-    done = clscope("trace", "--target", "box", "--json", "--", "printenv", "ODD", env=user)
-    assert done.stderr.startswith(odd + "\n")
+    traced = "printenv ODD && grep -q libclscope-trace /proc/self/maps && echo loaded"
+    done = clscope("trace", "--target", "box", "--json", "--", "sh", "-c", traced, env=user)
+    assert done.stderr.startswith(odd + "\nloaded\n")
     assert list(folder.glob("clscope-*/clscope-agent-*")) and not (tmp_path / "ran").exists()
 
 
