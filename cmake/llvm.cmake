@@ -5,5 +5,14 @@ execute_process(COMMAND ${LLVM_CONFIG} --prefix OUTPUT_VARIABLE LLVM_PREFIX
 
 add_library(clang INTERFACE)
 target_include_directories(clang SYSTEM INTERFACE ${LLVM_PREFIX}/include)
-target_link_libraries(clang INTERFACE ${LLVM_PREFIX}/lib/libclang-cpp.so
-                                      ${LLVM_PREFIX}/lib/libLLVM.so)
+
+# Relocating the shared libraries would take most of a worker's start, and 15 MB in each. The linker
+# takes from these archives only what is used.
+file(GLOB archives ${LLVM_PREFIX}/lib/libLLVM*.a)
+foreach(part Frontend CodeGen Driver Parse Sema Serialization Analysis AST ASTMatchers APINotes Edit
+             Lex Basic Support Format ToolingCore ToolingInclusions Rewrite Index)
+  list(APPEND archives ${LLVM_PREFIX}/lib/libclang${part}.a)
+endforeach()
+add_library(clang-archives INTERFACE)
+target_link_libraries(clang-archives INTERFACE ${archives} z zstd)
+target_link_options(clang-archives INTERFACE -no-pie)

@@ -135,10 +135,13 @@ void readListing(StringRef listing, GeneratedCode& code) {
 } // namespace
 
 GeneratedCode generateCode(const GenerateCodeRequest& request) {
-  llvm::InitializeAllTargets();
-  llvm::InitializeAllTargetMCs();
-  llvm::InitializeAllAsmPrinters();
-  llvm::InitializeAllAsmParsers();
+  // Only these back ends are linked in.
+  for (auto initialize :
+       {LLVMInitializeAMDGPUTargetInfo, LLVMInitializeAMDGPUTarget, LLVMInitializeAMDGPUTargetMC,
+        LLVMInitializeAMDGPUAsmPrinter, LLVMInitializeAMDGPUAsmParser,
+        LLVMInitializeNVPTXTargetInfo, LLVMInitializeNVPTXTarget, LLVMInitializeNVPTXTargetMC,
+        LLVMInitializeNVPTXAsmPrinter})
+    initialize();
   EmitAssembly action;
   auto findings = compile(invocationFor(request, argumentsFor(request.profile)),
                           fileSystemFor(request), action);
