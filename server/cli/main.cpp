@@ -1,6 +1,7 @@
 // The only file that includes CLI11, which is slow to compile.
 
 #include "server/cli/execute.h"
+#include "server/cli/manual.h"
 #include "server/lsp/serve.h"
 
 #include <CLI/App.hpp>
@@ -13,6 +14,38 @@ using namespace clscope;
 
 namespace {
 
+const Flag htmlFlag{"--html", "/html", Flag::text, "FILE", "Save a report page"};
+const Flags destinationFlags{
+    {"--json", "/json", Flag::toggle, "", "Print the result as JSON"},
+    {"-o,--output", "/output", Flag::text, "FILE", "Save the result as JSON"},
+    htmlFlag};
+
+/// Those that send a request, and those that do not.
+std::vector<Usage> allCommands() {
+  std::vector<Usage> all{
+      {"generate",
+       "Print the man page, or a shell's completions",
+       "clscope generate bash",
+       {{"FORMAT", "/format", Flag::text, "", "man, bash, zsh or fish"}}},
+      {"report",
+       "Make a report page from a saved result",
+       "clscope report saved.json --html saved.html",
+       {{"RESULT", "/result", Flag::text, "", "A file that --output wrote"}, htmlFlag}},
+      {"schema",
+       "Print the JSON Schemas of the protocol and of user files",
+       "clscope schema schemas",
+       {{"FOLDER", "/folder", Flag::text, "", "Write one file for each here"}}},
+      {"serve",
+       "Serve LSP and JSON-RPC on stdio",
+       "clscope serve",
+       {{"--stdio", "/stdio", Flag::toggle, "", "Has no effect; some editors always add it"}}}};
+  for (const auto& [name, subcommand] : subcommands())
+    all.push_back(
+        {name, subcommand.summary, subcommand.example, subcommand.flags + destinationFlags});
+  std::ranges::sort(all, {}, &Usage::name);
+  return all;
+}
+
 void addFlag(CLI::App& app, const Flag& flag) {
   if (flag.kind == Flag::toggle) {
     app.add_flag(flag.names, flag.help);
@@ -21,37 +54,51 @@ void addFlag(CLI::App& app, const Flag& flag) {
   CLI::Option* option = app.add_option(flag.names, CLI::callback_t(), flag.help);
   option->type_name(flag.valueName);
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (option->get_positional())
-    option->required();
-  if (option->get_positional() && flag.kind == Flag::list)
+  option->required(flag.isPositional());
+  if (flag.isPositional() && flag.kind == Flag::list)
     option->expected(-1)->allow_extra_args();
 }
 
-int run(int argc, char** argv, Destination& destination) {
-  CLI::App app("Builds, analyses, runs and profiles OpenCL kernels on any device.", "clscope");
-  app.set_version_flag("--version", "clscope " CLSCOPE_VERSION);
-  app.footer("Exit status: 0 all is well, 1 the kernel is at fault, 2 bad usage or input, 3 the "
-             "environment failed.");
-  app.require_subcommand(0, 1);
-  for (const auto& [name, subcommand] : subcommands()) {
-    CLI::App& command = *app.add_subcommand(name, subcommand.summary);
-    command.footer("Example:\n  " + subcommand.example);
-    for (const Flag& flag : subcommand.flags)
-      addFlag(command, flag);
-    command.add_flag("--json")->description("Print the result as JSON");
-    command.add_option("-o,--output", destination.output, "Save the result as JSON")
-        ->type_name("FILE");
-    command.add_option("--html", destination.html, "Save a report page")->type_name("FILE");
+Json valuesOf(const Flags& flags, const CLI::App& command) {
+  Json values = Json::object();
+  for (const Flag& flag : flags)
+    applyFlag(flag, command.get_option(flag.firstName())->results(), values);
+  return values;
+}
+
+int perform(const CLI::App& command, const std::vector<Usage>& commands) {
+  const std::string& name = command.get_name();
+  if (auto found = subcommands().find(name); found != subcommands().end()) {
+    Json to = valuesOf(destinationFlags, command);
+    return execute(found->second, valuesOf(found->second.flags, command),
+                   {to.contains("json"), to.value("output", ""), to.value("html", "")});
   }
-  std::string saved;
-  CLI::App& page = *app.add_subcommand("report", "Make a report page from a saved result");
-  page.add_option("RESULT", saved, "A file that --output wrote")->required()->type_name("");
-  page.add_option("--html", destination.html, "The page to write")->required()->type_name("FILE");
-  // Some editors add --stdio to every language server's command.
-  app.add_subcommand("serve", "Serve LSP and JSON-RPC on stdio")->add_flag("--stdio")->group("");
-  std::string schemaFolder;
-  app.add_subcommand("schema", "Print the JSON Schemas of the protocol and of user files")
-      ->add_option("FOLDER", schemaFolder, "Write one file for each here");
+  Json values = valuesOf(std::ranges::find(commands, name, &Usage::name)->flags, command);
+  if (name == "serve")
+    return serve();
+  if (name == "schema")
+    writeSchemas(values.value("folder", ""));
+  else if (name == "report")
+    writeReport(values["result"], values["html"]);
+  else
+    fmt::print("{}", generateManual(values["format"], commands));
+  return 0;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app(fmt::format("{}.", programSummary), "clscope");
+  app.set_version_flag("--version", "clscope " CLSCOPE_VERSION);
+  app.footer(fmt::format("Exit status: {}", exitStatuses));
+  app.require_subcommand(0, 1);
+  std::vector<Usage> commands = allCommands();
+  for (const Usage& usage : commands) {
+    CLI::App& command = *app.add_subcommand(usage.name, usage.summary);
+    command.footer("Example:\n  " + usage.example);
+    for (const Flag& flag : usage.flags)
+      addFlag(command, flag);
+  }
+  app.get_subcommand("report")->get_option("--html")->required();
+  app.get_subcommand("schema")->get_option("FOLDER")->required(false);
 
   try {
     app.parse(argc, argv);
@@ -66,36 +113,19 @@ int run(int argc, char** argv, Destination& destination) {
     fmt::print(stderr, "{}", app.help());
     return 2;
   }
-  const CLI::App& command = *app.get_subcommands().front();
-  if (command.get_name() == "serve")
-    return serve();
-  if (command.get_name() == "schema") {
-    writeSchemas(schemaFolder);
-    return 0;
-  }
-  if (&command == &page) {
-    writeReport(saved, destination.html);
-    return 0;
-  }
-  const Subcommand& subcommand = subcommands().at(command.get_name());
-  Json params = Json::object();
-  for (const Flag& flag : subcommand.flags)
-    applyFlag(flag, command.get_option(flag.names.substr(0, flag.names.find(',')))->results(),
-              params);
-  return execute(subcommand, params, destination);
+  return perform(*app.get_subcommands().front(), commands);
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
-  // Found by hand, so that even a command line that does not parse is answered in JSON.
-  std::vector<std::string_view> words(argv, argv + argc);
-  Destination destination{.json =
-                              std::ranges::find(words, "--json") < std::ranges::find(words, "--")};
   try {
-    return run(argc, argv, destination);
+    return run(argc, argv);
   } catch (const std::exception& exception) {
-    return report(failureOf(exception), destination);
+    // Found by hand, so that even a command line that does not parse is answered in JSON.
+    std::vector<std::string_view> words(argv, argv + argc);
+    return report(failureOf(exception),
+                  {.json = std::ranges::find(words, "--json") < std::ranges::find(words, "--")});
   }
 }

@@ -4,12 +4,13 @@
 
 #include <charconv>
 #include <cmath>
+#include <ranges>
 
 namespace clscope {
 namespace {
 
 [[noreturn]] void refuse(const Flag& flag, const std::string& value, const std::string& problem) {
-  std::string name = flag.names.substr(0, flag.names.find(','));
+  std::string name = flag.firstName();
   fail(Blame::input, "read the command line", fmt::format("{} \"{}\" {}", name, value, problem),
        fmt::format("Write {} {}.", name, flag.valueName));
 }
@@ -31,6 +32,14 @@ Json parseSizes(const Flag& flag, const std::string& value) {
 }
 
 } // namespace
+
+std::vector<std::string> Flag::dashedNames() const {
+  std::vector<std::string> found;
+  if (!isPositional())
+    for (auto name : std::views::split(names, ','))
+      found.emplace_back(name.begin(), name.end());
+  return found;
+}
 
 std::map<std::string, Subcommand>& subcommands() {
   static std::map<std::string, Subcommand> all;

@@ -29,8 +29,21 @@ struct Flag {
   Kind kind;
   std::string valueName;
   std::string help;
+
+  bool isPositional() const { return !names.starts_with('-'); }
+  std::string firstName() const { return names.substr(0, names.find(',')); }
+  /// None for a positional argument.
+  std::vector<std::string> dashedNames() const;
 };
 using Flags = std::vector<Flag>;
+
+/// What the help, the man page and the completions say of a command.
+struct Usage {
+  std::string name;
+  std::string summary;
+  std::string example;
+  Flags flags;
+};
 
 Flags operator+(Flags first, const Flags& second);
 /// The flags for CompileOptions, for Placement, and for the facts of a Launch.
