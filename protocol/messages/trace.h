@@ -86,7 +86,7 @@ struct Leak {
 CLSCOPE_FIELDS(Leak, type, createdBy, count, bytes)
 
 struct Advice {
-  /// idle-device, blocking-reads, repeated-builds, tiny-launches or failed-calls.
+  /// Such as "idle-device". docs/tracing.md lists them.
   std::string rule;
   std::string message;
   std::string fix;

@@ -25,6 +25,13 @@ std::string commonestFailure(const std::vector<CallSummary>& calls) {
 
 } // namespace
 
+uint64_t warmUpNs(const KernelSummary& kernel) {
+  if (kernel.slowestIndex != 0 || kernel.timed < 2)
+    return 0;
+  uint64_t laterNs = (kernel.totalNs - kernel.maxNs) / (kernel.timed - 1);
+  return kernel.maxNs > 5 * laterNs + 20'000'000 ? kernel.maxNs - laterNs : 0;
+}
+
 void Adviser::accountBusyTime(uint64_t untilNs) {
   for (; !upcoming_.empty() && upcoming_.top().first <= untilNs; upcoming_.pop()) {
     auto [startNs, endNs] = upcoming_.top();
@@ -96,6 +103,17 @@ void Adviser::finish(TraceResult& result) {
                                   tinyLaunches_.count, tinyNs / 1000),
                       "Give each launch more work, or fuse consecutive kernels.",
                       tinyLaunches_.ns});
+  Tally warmUps;
+  for (const KernelSummary& kernel : result.kernels)
+    if (uint64_t ns = warmUpNs(kernel))
+      warmUps.add(ns);
+  if (warmUps.count > 0)
+    advice.push_back({"slow-first-launch",
+                      fmt::format("The first launch of {} of the kernels took far longer than the "
+                                  "rest. Kernels are ranked without that excess.",
+                                  warmUps.count),
+                      "Some drivers compile then, and cache the result. Trace again to see.",
+                      warmUps.ns});
   if (failures_.count > 0)
     advice.push_back({"failed-calls",
                       fmt::format("{} of the calls failed, most often {}.", failures_.count,

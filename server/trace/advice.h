@@ -6,6 +6,10 @@
 
 namespace clscope::trace {
 
+/// What a kernel's first launch took beyond the later ones, if that is far more. Some drivers
+/// finish compiling a kernel within its first launch.
+uint64_t warmUpNs(const KernelSummary& kernel);
+
 /// Watches for the ways in which a host wastes its device.
 class Adviser {
 public:

@@ -79,7 +79,9 @@ public:
       result.transfers.push_back(transfer);
     }
     sortByTime(result.calls);
-    sortByTime(result.kernels);
+    std::ranges::sort(result.kernels, std::greater(), [](const KernelSummary& kernel) {
+      return kernel.totalNs - warmUpNs(kernel);
+    });
     sortByTime(result.transfers);
 
     result.unfinished = byProgress_[Progress::pending];

@@ -19,9 +19,7 @@ function Summary({ result }: Props): VNode {
   const busy = percent(deviceBusyNs / (durationNs || 1));
   const failed = sum(calls.flatMap(({ failures }) => Object.values(failures)));
   const launches = sum(kernels.map((kernel) => kernel.launches));
-  const shapes = kernels
-    .flatMap(({ name, shapes }) => shapes.map((shape) => ({ name, ...shape })))
-    .sort((a, b) => b.totalNs - a.totalNs);
+  const shapes = kernels.flatMap(({ name, shapes }) => shapes.map((shape) => ({ name, ...shape })));
   return (
     <>
       <Banner
