@@ -73,10 +73,12 @@ struct CompareResult : CommandResult {
   std::vector<Finding> fixedFindings;
   /// Such as that the devices differ.
   std::vector<std::string> warnings;
+  /// Of the medians and the speed-up: modelled where much waiting for cores was taken out.
+  Origin origin = Origin::measured;
 };
 CLSCOPE_FIELDS_WITH_BASE(CompareResult, CommandResult, before, after, speedUp, change, summary,
                          basis, settings, outputs, totals, lines, newFindings, fixedFindings,
-                         warnings)
+                         warnings, origin)
 
 struct CompareRequest {
   static constexpr auto method = "opencl/compare";

@@ -99,9 +99,11 @@ void compareTimes(const SavedRuns& before, const SavedRuns& after, CompareResult
   result.basis = estimated ? "The interval is measured from the spread between runs."
                            : "The noise between runs is modelled from the spread within each. With "
                              "three or more runs on each side, in a folder, it is measured.";
-  if (waits > 0.1)
+  if (waits > 0.1) {
+    result.origin = Origin::modelled;
     result.warnings.emplace_back("Other work on the machine kept the driver's threads waiting. The "
                                  "times here are modelled: they leave that waiting out.");
+  }
   if (result.change == TimeChange::indistinct && gain.reach > 0.15)
     result.warnings.emplace_back("The runs are so noisy that a large change could be hidden. Use a "
                                  "quieter machine, or more runs.");

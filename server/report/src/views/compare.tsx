@@ -56,7 +56,7 @@ function Samples({ before, after, basis }: CompareResult): VNode {
           gridX({ tickSpacing: 90 }),
           tickX(
             samples.filter(({ ns }) => ns <= domain[1]),
-            { x: "ns", y: "side", stroke: "var(--series-1)", strokeOpacity: 0.45 },
+            { x: "ns", y: "side", stroke: "var(--series-1)", strokeOpacity: 0.7 },
           ),
           tickX(sides, {
             x: "medianNs",
@@ -91,19 +91,23 @@ function Samples({ before, after, basis }: CompareResult): VNode {
   );
 }
 
-function sideFigure(name: string, { medianNs, samplesNs }: ComparedSide): Figure | false {
+function sideFigure(
+  name: string,
+  { medianNs, samplesNs }: ComparedSide,
+  origin: Figure["origin"],
+): Figure | false {
   return (
     medianNs !== undefined && {
       label: name,
       value: duration(medianNs),
-      origin: "measured",
+      origin,
       detail: `median of ${plural(samplesNs.length, "launch", "launches")}`,
     }
   );
 }
 
 function Summary({ result }: { result: CompareResult }): VNode {
-  const { speedUp, outputs } = result;
+  const { speedUp, outputs, origin } = result;
   const tones = { faster: "good", slower: "bad", indistinct: "info" } as const;
   const lines = result.lines.flatMap(({ counts, ...where }) =>
     counts.map((counted) => ({ ...where, ...counted })),
@@ -116,7 +120,7 @@ function Summary({ result }: { result: CompareResult }): VNode {
             ? "warn"
             : tones[result.change ?? "indistinct"]
         }
-        origin={speedUp && "measured"}
+        origin={speedUp && origin}
         title={result.summary}
       >
         {outputs.length > 0 && <p class="outcome warn">The outputs changed.</p>}
@@ -128,12 +132,12 @@ function Summary({ result }: { result: CompareResult }): VNode {
         <>
           <Figures
             figures={[
-              sideFigure("Before", result.before),
-              sideFigure("After", result.after),
+              sideFigure("Before", result.before, origin),
+              sideFigure("After", result.after, origin),
               {
                 label: "Speed-up",
                 value: times(speedUp.ratio),
-                origin: "measured",
+                origin,
                 detail: interval(speedUp),
               },
             ]}

@@ -82,7 +82,7 @@ function Landscape({ result: { axes, variants, best } }: { result: TuneResult })
           </>
         )
       }
-      note={`Stronger colour is faster, and the best is outlined.${varied.length > 2 ? " Each cell has the fastest over the other axes." : ""} A grey cell was ruled out or not tried.`}
+      note={`Stronger colour is faster, and the best is outlined.${varied.length > 2 ? " Each cell has the fastest over the other axes." : ""} An empty cell was ruled out or not tried.${cells.some((variant) => speed(variant) > 1.05) ? " A cell that reads less than the best was timed under another load; the finalists were timed in turns." : ""}`}
     >
       <Chart
         label="Time by swept values"
