@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Parts declare what each stage needs with `apt_needs` and `pip_needs`; `install_for` installs it.
+# A package that Debian 12 and 13 name differently is written 'OLD|NEW'.
 
 declare -A apt_packages pip_packages
 venv=$CLSCOPE_DEV_CACHE/venv
@@ -9,16 +10,20 @@ pip_needs() { pip_packages[$1]+=" ${*:2}"; }
 
 install_apt() {
   local installed package missing=()
-  installed=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' "$@" 2>/dev/null || true)
-  for package; do
-    grep -qxF "ii $package" <<<"$installed" || missing+=("$package")
+  if ! command -v apt-get >/dev/null; then
+    echo "./dev installs with apt-get, which this system lacks. It needs Debian 12 or 13." >&2
+    exit 3
+  fi
+  installed=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' | sed -n 's/^.i //p')
+  for package in $(printf '%s\n' "$@" | sort -u); do
+    grep -qxF "${package//|/$'\n'}" <<<"$installed" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
 
-  local as_root=() install=(apt-get install -y --no-install-recommends "${missing[@]}")
+  local as_root=() install=(apt-get satisfy -y --no-install-recommends "${missing[@]}")
   if ((EUID != 0)); then
     if ! command -v sudo >/dev/null; then
-      echo "Run this as root, then try again: apt-get update && ${install[*]}" >&2
+      echo "Run this as root, then try again: apt-get update && ${install[*]@Q}" >&2
       exit 3
     fi
     as_root=(sudo)

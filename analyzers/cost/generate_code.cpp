@@ -1,5 +1,6 @@
 #include "analyzers/cost/generate_code.h"
 
+#include "analyzers/frontend/bundled.h"
 #include "analyzers/frontend/compile.h"
 #include "analyzers/frontend/diagnostics.h"
 #include "protocol/failure.h"
@@ -27,7 +28,7 @@ struct EmitAssembly : clang::EmitAssemblyAction {
 std::vector<std::string> argumentsFor(const DeviceProfile& profile) {
   bool isAmd = profile.backend == Backend::amdgcn;
   std::string library =
-      isAmd ? "/usr/lib/clc/amdgcn--amdhsa.bc" : "/usr/lib/clc/nvptx64--nvidiacl.bc";
+      bundledOr(isAmd ? "/usr/lib/clc/amdgcn--amdhsa.bc" : "/usr/lib/clc/nvptx64--nvidiacl.bc");
   if (!llvm::sys::fs::exists(library))
     fail(Blame::environment, "generate code", library + " is missing", "Install libclc-19.");
   std::vector<std::string> arguments{"-triple",

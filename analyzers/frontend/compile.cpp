@@ -1,5 +1,6 @@
 #include "analyzers/frontend/compile.h"
 
+#include "analyzers/frontend/bundled.h"
 #include "analyzers/frontend/diagnostics.h"
 #include "protocol/failure.h"
 
@@ -64,7 +65,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const SourceInput& inpu
                                      "-finclude-default-header",
                                      "-fdeclare-opencl-builtins",
                                      "-internal-isystem",
-                                     std::string(CLANG_RESOURCE_DIR) + "/include",
+                                     bundledOr(CLANG_RESOURCE_DIR "/include"),
                                      "-ferror-limit",
                                      "200"};
   addDialect(input.dialect, arguments);

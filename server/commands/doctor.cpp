@@ -60,7 +60,8 @@ void examine(const Context& context, const DoctorRequest& request, DoctorResult&
       PrepareRequest{{.path = path, .unsaved = {{path, source}}}}, {"start Clang", context.stop});
   if (hasErrors(prepared.findings))
     fail(Blame::environment, "start Clang", prepared.findings.front().message,
-         "Install Clang's own headers (on Debian: apt install libclang-common-19-dev).");
+         "Clang's own headers are missing. Reinstall clscope, or for a build from source, "
+         "libclang-common-19-dev.");
   saw("clang", "parsed a kernel");
 
   examineTarget(context, request, result.steps);

@@ -1,10 +1,12 @@
 """Unpacks other people's packages into the cache, where tests read them."""
 
+import asyncio
 import contextlib
 import fcntl
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support import CACHE
@@ -46,11 +48,17 @@ def debian(package):
 
 def conda(name, *packages):
     """The prefix of an environment with these conda-forge packages."""
-    assert shutil.which("micromamba"), f"{name} comes from conda-forge: put micromamba on the PATH"
-    create = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
-    return cached(
-        name, lambda prefix: subprocess.run([*create, "-p", prefix, *packages], check=True)
-    )
+
+    async def create(prefix):
+        import rattler  # Slow to load, and rarely needed.
+
+        machine = rattler.VirtualPackage.detect()
+        records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
+        await rattler.install(records, prefix, execute_link_scripts=True, show_progress=False)
+
+    # In a thread, since Playwright may be running an event loop in this one.
+    with ThreadPoolExecutor() as pool:
+        return cached(name, lambda prefix: pool.submit(asyncio.run, create(prefix)).result())
 
 
 def darktable():

@@ -6,7 +6,6 @@ apt_needs test openssh-client libnss-wrapper libtomcrypt1 libwrap0
 apt_needs full iproute2 python3-seccomp binutils
 apt_needs package python3-venv
 pip_needs package ziglang==0.14.1
-pip_needs full ziglang==0.14.1
 
 # With CLSCOPE_PLATFORMS set to some presets, builds only those.
 cross_build() {
@@ -26,11 +25,7 @@ cross_build() {
   done
 }
 
-package_agents() {
-  cross_build
-  mkdir -p dist
-  cp -r build/bin/targets dist
-}
+package_agents() { cross_build; }
 
 # Runs before test_e2e, which needs them.
 test_agents() { [[ -z $CLSCOPE_FULL ]] || cross_build; }

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 
 apt_needs build clang-19 lld-19 g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev \
-  libzstd-dev zlib1g-dev libclc-19 libz3-dev libboost1.81-dev nlohmann-json3-dev libcli11-dev \
-  libfmt-dev libpng-dev libxxhash-dev opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd \
-  libgtest-dev libgmock-dev librapidcheck-dev
+  libzstd-dev zlib1g-dev libclc-19 libz3-dev 'libboost1.81-dev|libboost1.83-dev' \
+  nlohmann-json3-dev libcli11-dev libfmt-dev libpng-dev libxxhash-dev opencl-c-headers \
+  ocl-icd-libopencl1 pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev
 apt_needs lint clang-format-19 clang-tidy-19 git
 
 # Without this ccache declines to cache whatever uses a precompiled header.

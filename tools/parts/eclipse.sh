@@ -1,9 +1,8 @@
 # shellcheck shell=bash
 
-for stage in package test; do
-  apt_needs "$stage" maven openjdk-17-jdk-headless zip unzip
-done
-apt_needs test xvfb xdotool libgtk-3-0 libwebkit2gtk-4.0-37 fonts-dejavu-core adwaita-icon-theme
+apt_needs package maven 'openjdk-17-jdk-headless|openjdk-21-jdk-headless' zip unzip
+apt_needs test xvfb xdotool 'libgtk-3-0|libgtk-3-0t64' \
+  'libwebkit2gtk-4.0-37|libwebkit2gtk-4.1-0' fonts-dejavu-core adwaita-icon-theme
 
 maven() {
   MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn -B -q -f eclipse-bridge/pom.xml "$@"

@@ -2,6 +2,8 @@
 
 apt_needs test python3-venv python3-numpy python3-pil python3-jsonschema
 pip_needs test pytest==8.3.5 pytest-xdist==3.6.1
+# The conda project's own client, for the drivers and the IDE that Debian lacks.
+pip_needs test py-rattler==0.28.0
 apt_needs lint shellcheck
 pip_needs lint ruff==0.11.13
 apt_needs bench python3-pyopencl oclgrind
