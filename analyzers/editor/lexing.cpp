@@ -65,6 +65,29 @@ Range preambleOf(StringRef text, uint32_t limit) {
   return end ? Range{*begin, end} : Range();
 }
 
+std::optional<uint32_t> plainEndOfBody(StringRef text, uint32_t start) {
+  if (start == 0 || text[start - 1] != '{')
+    return std::nullopt;
+  std::optional<uint32_t> close;
+  int braces = 1, conditionals = 0;
+  bool isDirective = false;
+  lex(text, start, [&](const Lexeme& token) {
+    if (std::exchange(isDirective, token.kind == tok::hash)) {
+      conditionals += token.text.starts_with("if") - (token.text == "endif");
+      return token.text.starts_with("if") || (token.text == "endif" && conditionals >= 0) ||
+             (token.text.starts_with("el") && conditionals > 0) ||
+             text.substr(token.begin).starts_with("pragma unroll");
+    }
+    braces += (token.kind == tok::l_brace) - (token.kind == tok::r_brace);
+    // Macros and conditionals can hide braces, so the layout must agree with the count.
+    bool looksLast = token.kind == tok::r_brace && text[token.begin - 1] == '\n';
+    if (looksLast && braces == 0 && conditionals == 0)
+      close = token.begin;
+    return !looksLast && braces > 0;
+  });
+  return close;
+}
+
 std::string commentOn(StringRef text, uint32_t offset) {
   if (offset >= text.size())
     return "";

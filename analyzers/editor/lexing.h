@@ -26,6 +26,10 @@ Range wordAround(llvm::StringRef text, uint32_t offset);
 /// The directives at the top of a file, as far as the last #include before `limit`.
 Range preambleOf(llvm::StringRef text, uint32_t limit);
 
+/// The closing brace of the function body whose text is from `start` on, unless only preprocessing
+/// could tell, or the body has directives that matter after it.
+std::optional<uint32_t> plainEndOfBody(llvm::StringRef text, uint32_t start);
+
 /// The comment that ends on the line before the offset's, or else follows on its line.
 std::string commentOn(llvm::StringRef text, uint32_t offset);
 

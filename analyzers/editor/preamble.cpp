@@ -1,6 +1,7 @@
 #include "analyzers/editor/preamble.h"
 
 #include "analyzers/editor/indexer.h"
+#include "analyzers/editor/lexing.h"
 #include "analyzers/editor/problems.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -11,8 +12,8 @@ namespace {
 
 using namespace clang;
 
-/// Bodies in more header text than this are left to the slow analysis that runs behind.
-constexpr size_t checkedHeaderBytes = 96 << 10;
+/// Once more text than this is included, bodies are left to the slow analysis that runs behind.
+constexpr size_t checkedHeaderBytes = 128 << 10;
 
 class Builder : public PreambleCallbacks {
 public:
@@ -20,6 +21,7 @@ public:
       : preamble_(preamble), focus_(std::move(focus)), collector_(collector) {}
 
   void BeforeExecute(CompilerInstance& compiler) override {
+    preprocessor_ = &compiler.getPreprocessor();
     collector_.places = &places_.emplace(compiler.getPreprocessor(), focus_);
     symbols_.emplace(compiler.getPreprocessor(), *places_, none_);
   }
@@ -27,15 +29,25 @@ public:
     return directiveIndexer(*places_, *symbols_, preamble_.facts);
   }
 
-  bool shouldSkipFunctionBody(Decl* function) override {
-    FileID file = places_->sources.getDecomposedExpansionLoc(function->getLocation()).first;
-    auto [found, isNew] = skips_.try_emplace(file, true);
-    if (size_t size = places_->sources.getFileIDSize(file);
-        isNew && size <= budget_ && !places_->isIncluded()) {
-      budget_ -= size;
-      found->second = false;
-    }
-    return found->second;
+  bool shouldSkipFunctionBody(Decl*) override {
+    auto [allocated, mapped] = places_->sources.getMemoryBufferSizes();
+    if (!places_->isIncluded() && allocated + mapped <= checkedHeaderBytes)
+      return false;
+    // Clang would expand every macro on its way to the closing brace.
+    if (auto* lexer = static_cast<Lexer*>(preprocessor_->getCurrentLexer()))
+      if (auto close = plainEndOfBody(lexer->getBuffer(), lexer->getCurrentBufferOffset()))
+        lexer->seek(*close, /*IsAtStartOfLine=*/true);
+    return true;
+  }
+
+  /// No caller in C needs a body, and each parse would load all those that were kept.
+  void HandleTopLevelDecl(DeclGroupRef declarations) override {
+    for (Decl* declaration : declarations)
+      if (auto* function = dyn_cast<FunctionDecl>(declaration);
+          function && function->doesThisDeclarationHaveABody() && !places_->language.CPlusPlus) {
+        function->setBody(nullptr);
+        function->setHasSkippedBody();
+      }
   }
 
   void AfterExecute(CompilerInstance& compiler) override {
@@ -67,8 +79,7 @@ private:
   SymbolsById none_;
   std::optional<Places> places_;
   std::optional<Symbols> symbols_;
-  std::map<FileID, bool> skips_;
-  size_t budget_ = checkedHeaderBytes;
+  Preprocessor* preprocessor_ = nullptr;
 };
 
 } // namespace

@@ -290,6 +290,10 @@ SharedSymbol Symbols::of(StringRef name, const MacroInfo& macro) {
     return described;
   SourceLocation location = macro.getDefinitionLoc();
   Symbol symbol{llvm::hash_combine('#', name, places_.pathOf(location)), name.str(), Kind::macro};
+  if (auto known = known_.find(symbol.id);
+      known != known_.end() && places_.sources.isLoadedSourceLocation(location))
+    return described = known->second;
+
   symbol.declaration = symbol.definition = places_.token(location);
   if (!symbol.declaration && !places_.sources.isWrittenInCommandLineFile(location))
     symbol.modifiers = bitOf(Modifier::defaultLibrary);

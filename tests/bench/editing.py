@@ -1,6 +1,11 @@
-"""Editing beside clangd 22 with its delay off. Both servers take turns on the same keystrokes."""
+"""Editing beside clangd 22 with its delay off. Both servers take turns on the same keystrokes.
+
+With CLSCOPE_BENCH_SEED set, the files are drawn at random from the rest of each project.
+"""
 
 import json
+import os
+import random
 import re
 import shutil
 import statistics
@@ -60,9 +65,20 @@ def start(path, *command):
     return document
 
 
+def drawn(folder, usual, seed):
+    """Of the files that have a place to type in."""
+    names = [
+        path.name
+        for path in sorted(folder.glob("[!i]*.cl"))
+        if path.name not in usual and middle_of_a_function(path.read_text(errors="replace"))
+    ]
+    return random.Random(seed).sample(names, 8)
+
+
 def middle_of_a_function(text):
     """The start of the line after the first statement that ends in the file's second half."""
-    return re.compile(r"^ +\w[^\n(]* = [^\n]*;\r?\n", re.M).search(text, len(text) // 2).end()
+    found = re.compile(r"^ +\w[^\n(]* = [^\n]*;\r?\n", re.M).search(text, len(text) // 2)
+    return found and found.end()
 
 
 def keystroke(document, at, old, new):
@@ -84,7 +100,7 @@ def question(document, method, at):
 
 def compare(path):
     samples = {what: ([], []) for what in ("keystroke", "start", "completion", "hover")}
-    for _ in range(3):
+    for _ in range(5):
         for side, command in enumerate([(), (CLANGD,)]):
             begun = time.perf_counter()
             with start(path, *command).editor:
@@ -97,7 +113,7 @@ def compare(path):
     for index, letter in enumerate(TYPED):
         for side, document in enumerate(documents):
             samples["keystroke"][side].append(keystroke(document, at + index, 0, letter))
-    for _ in range(5):
+    for _ in range(25):
         for side, document in enumerate(documents):
             for word in ("get_local_id", "probe"):
                 samples["hover"][side].append(question(document, "hover", at + TYPED.index(word)))
@@ -153,6 +169,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for name, files in SAMPLES.items():
             folder = project(scratch, name)
-            for file in files:
+            seed = os.environ.get("CLSCOPE_BENCH_SEED")
+            for file in drawn(folder, files, seed) if seed else files:
                 compare(folder / file)
         endurance(Path(scratch) / "darktable")
