@@ -2,10 +2,10 @@
 #include "server/observe/sizing.h"
 #include "server/tune/crew.h"
 #include "server/tune/finals.h"
-#include "server/tune/json_edit.h"
 #include "server/workspace/cache.h"
 #include "server/workspace/documents.h"
 #include "server/workspace/files.h"
+#include "server/workspace/json_edit.h"
 #include "server/workspace/project.h"
 #include "server/workspace/run_file.h"
 
@@ -92,18 +92,15 @@ std::filesystem::path journalOf(const TuneRequest& request, const Space& space, 
 void writeWinner(const std::string& path, const Launch& base, const TuneResult& result) {
   std::string text = readText(path);
   Json stored = parseJson(text, path);
-  auto set = [&](std::vector<std::string> keys, const Json& value) {
-    setMember(text, keys, value);
-  };
   for (const auto& [name, value] : result.best.defines)
-    set({"defines", name}, value);
+    setMember(text, {"defines", name}, value);
   for (const auto& [name, sizes] :
        {std::pair{"local", result.best.local}, {"global", result.best.global}})
     if (stored.value(name, Json::array()) != Json(sizes))
-      set({name}, sizes);
+      setMember(text, {name}, sizes);
   for (const auto& [name, value] : base.args)
     if (result.launch.args.at(name) != value)
-      set({"args", name}, result.launch.args.at(name));
+      setMember(text, {"args", name}, result.launch.args.at(name));
   writeAtomically(path, {text});
 }
 
@@ -146,7 +143,9 @@ TuneResult tune(const Context& context, const TuneRequest& request) {
   bool compiles = space.sweepsMacros() || plan->session.device().type == DeviceType::cpu;
   crew.hire(home, compiles ? space.points().size() : 1);
   plan->describe(result);
-  Trials trials(space, *plan, request.ignore, result);
+  // A short budget would be gone before the catalogue paid.
+  Trials trials(space, *plan, request.ignore, budget < 10 ? Catalogue() : catalogueOf(space, *plan),
+                result);
 
   std::filesystem::path journal = journalOf(request, space, *plan);
   std::error_code ignored;

@@ -20,16 +20,8 @@ struct Lens {
   const char* name;
   const char* title;
 };
-constexpr Lens allLenses[] = {
+constexpr Lens lenses[] = {
     {"run", "Run"}, {"profile", "Profile"}, {"sanitize", "Sanitize"}, {"tune", "Tune"}};
-
-std::vector<Lens> lenses() {
-  std::vector<Lens> present;
-  std::ranges::copy_if(allLenses, std::back_inserter(present), [](const Lens& lens) {
-    return commands().contains(std::string("opencl/") + lens.name);
-  });
-  return present;
-}
 
 /// An open clscope.json is edited in the client, which may hold unsaved changes to it.
 Json actionOf(const ConfigFix& fix, Question& question) {
@@ -121,7 +113,7 @@ Json codeLenses(Question& question) {
     std::string source = runFiles.contains(kernel)                      ? runFiles[kernel]
                          : kernels.size() == 1 && runFiles.contains("") ? runFiles[""]
                                                                         : question.path;
-    for (auto [name, title] : lenses())
+    for (auto [name, title] : lenses)
       list.push_back({{"range", question.range(range)},
                       {"command",
                        {{"title", title},
@@ -177,7 +169,7 @@ Json executeCommand(Question& question) {
   auto command = decode<std::string>(question.parameter("/command"), "the command");
   if (command == configureCommand)
     return configure(question);
-  for (auto [name, title] : lenses()) {
+  for (auto [name, title] : lenses) {
     if (command != std::string("clscope.") + name)
       continue;
     auto argument = decode<LensArgument>(question.parameter("/arguments/0"), "the argument");
@@ -206,7 +198,7 @@ Json executeCommand(Question& question) {
 void offerCommands(const Client& client, Json& offered) {
   Json& names = offered["executeCommandProvider"]["commands"] = Json::array({configureCommand});
   if (!client.handlesCommands)
-    for (const Lens& lens : lenses())
+    for (const Lens& lens : lenses)
       names.push_back(std::string("clscope.") + lens.name);
 }
 

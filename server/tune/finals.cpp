@@ -10,7 +10,7 @@
 namespace clscope::tuning {
 namespace {
 
-constexpr size_t mostFinalists = 6;
+constexpr size_t mostFinalists = 10;
 constexpr size_t fewestRounds = 6, mostRounds = 40;
 /// Closer than this is a tie, however sure the measurement.
 constexpr double negligible = 0.01;
@@ -20,7 +20,7 @@ struct Finalist {
   Attempt& attempt;
   KernelCall call;
   Times times;
-  /// The logarithm of each round's median.
+  /// The logarithm of a time from the fast end of each round.
   std::vector<double> rounds;
   bool racing = true;
 
@@ -64,7 +64,7 @@ std::list<Finalist> admit(Session& session, Trials& trials, std::vector<Attempt>
     double behind = finalists.empty() ? 1
                                       : double(attempt.scoreNs + 1) /
                                             double(finalists.front().attempt.scoreNs + 1);
-    bool close = finalists.size() < mostFinalists && behind < (finalists.size() < 3 ? 1.3 : 1.15);
+    bool close = finalists.size() < mostFinalists && behind < (finalists.size() < 3 ? 1.5 : 1.25);
     if (!close && attempt.index != 0 && (targets.contains(attempt.target) || behind > 2))
       continue;
     survives(attempt.variant, [&] {
@@ -96,7 +96,7 @@ void race(Session& session, Trials& trials, std::list<Finalist>& finalists,
                size_t before = all.size();
                trials.time(session, finalist.call, launches | 1, never, finalist.times);
                finalist.rounds.push_back(
-                   std::log(double(Samples({all.begin() + before, all.end()}).median() + 1)));
+                   std::log(double(Samples({all.begin() + before, all.end()}).quantile(0.25) + 1)));
              });
     });
     // Those that lost to one that has now failed are back in the race.

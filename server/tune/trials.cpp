@@ -4,6 +4,7 @@
 #include "server/launch/limits.h"
 #include "server/targets/build_log.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 namespace clscope::tuning {
@@ -69,8 +70,8 @@ bool holdsSameScalars(const ValueType& a, const ValueType& b) {
 } // namespace
 
 Trials::Trials(const Space& space, Plan& reference, const std::vector<std::string>& ignored,
-               TuneResult& result)
-    : space_(space), reference_(reference) {
+               Catalogue catalogue, TuneResult& result)
+    : space_(space), reference_(reference), catalogue_(std::move(catalogue)) {
   KernelCall call = reference.call();
   for (size_t i = 0; i < call.arguments.size(); ++i)
     if (const Argument& argument = reference.arguments[i];
@@ -142,12 +143,7 @@ std::vector<Argument> Trials::bind(const Signature& kernel, const Launch& launch
 
 KernelCall Trials::build(Session& session, Variant& variant, Clock::time_point deadline) const {
   return blamingVariant(session, VariantStatus::unbuildable, [&] {
-    SourceInput input = reference_.program->input;
-    for (const auto& [name, value] : variant.defines)
-      input.options.defines[name] = decode<MacroValue>(value);
-    auto program = input.options == reference_.program->input.options
-                       ? reference_.program
-                       : prepareProgram(session, input);
+    auto program = programOf(session, reference_.program, variant);
     const PreparedSource& source = program->source;
     auto kernel = std::ranges::find(source.kernels, reference_.kernel.name, &Signature::name);
     // Where Clang agreed with the driver about the reference, it can speak for the driver here.
@@ -164,18 +160,24 @@ KernelCall Trials::build(Session& session, Variant& variant, Clock::time_point d
             std::max(productOf(kernel->localArrayShape), productOf(reference_.launch.local)))
       throw Rejected{VariantStatus::unfit, "the work-group is larger than a __local array"};
     Launch launch = space_.launchOf(variant);
-    checkWorkGroup(launch, *kernel, session.device(), reference_.built, input.options.std);
+    checkWorkGroup(launch, *kernel, session.device(), reference_.built, program->input.options.std);
     std::vector<Argument> arguments = bind(*kernel, launch);
     checkMemory(arguments, session.device(), {.localMemoryBytes = kernel->localArrayBytes});
 
-    BuiltProgram built = session.build(*program->text, std::min(secondsUntil(deadline), 600.0));
+    KernelCall call{{launch.global, launch.local, launch.offset},
+                    program->text,
+                    kernel->name,
+                    {arguments.begin(), arguments.end()}};
+    if (auto listed = catalogue_.kernels.find(program->text->hash);
+        listed != catalogue_.kernels.end()) {
+      call.program = catalogue_.program;
+      call.kernel = listed->second;
+    }
+    BuiltProgram built = session.build(*call.program, std::min(secondsUntil(deadline), 600.0));
     if (!built.succeeded)
       throw Rejected{VariantStatus::unbuildable,
                      firstError(findingsOfBuild(built, source), built.log.substr(0, 200))};
-    return KernelCall{{launch.global, launch.local, launch.offset},
-                      program->text,
-                      kernel->name,
-                      {arguments.begin(), arguments.end()}};
+    return call;
   });
 }
 
@@ -185,8 +187,15 @@ Launched Trials::launch(Session& session, KernelCall& call, Clock::time_point de
     argument.readBack = !call.timed && expected_.contains(i) ? argument.size : 0;
   }
   call.timeoutSeconds = std::min(patienceSeconds_, secondsUntil(deadline));
-  Launched launched =
-      blamingVariant(session, VariantStatus::crashed, [&] { return session.launch(call); });
+  Launched launched = blamingVariant(session, VariantStatus::crashed, [&] {
+    try {
+      return session.launch(call);
+    } catch (Error& error) {
+      // The catalogue's name for the kernel means nothing to the user.
+      boost::replace_all(error.failure.cause, call.kernel, reference_.kernel.name);
+      throw;
+    }
+  });
   if (launched.shared)
     disturbed_ = true;
   return launched;

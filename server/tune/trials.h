@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/tune/space.h"
+#include "server/tune/catalogue.h"
 
 #include <atomic>
 
@@ -24,7 +24,7 @@ class Trials {
 public:
   /// Launches the reference, and adds to the result what is learnt from that.
   Trials(const Space& space, Plan& reference, const std::vector<std::string>& ignored,
-         TuneResult& result);
+         Catalogue catalogue, TuneResult& result);
 
   /// Refuses what cannot fit, and builds the rest. Sets the local size if the kernel dictates it.
   KernelCall build(Session& session, Variant& variant, Clock::time_point deadline) const;
@@ -48,6 +48,7 @@ private:
 
   const Space& space_;
   const Plan& reference_;
+  Catalogue catalogue_;
   /// By argument.
   std::map<size_t, Expected> expected_;
   /// How long a launch may take before it counts as hung.

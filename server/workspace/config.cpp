@@ -2,9 +2,8 @@
 
 #include "server/commands/registry.h"
 #include "server/workspace/files.h"
+#include "server/workspace/json_edit.h"
 #include "server/workspace/options.h"
-
-#include <boost/algorithm/string/replace.hpp>
 
 #include <filesystem>
 #include <fnmatch.h>
@@ -42,60 +41,15 @@ void lay(const Settings& over, Settings& under) {
     under.rules[rule] = level;
 }
 
-/// The extents of the tokens of JSON with comments.
-std::vector<std::string_view> tokensOf(std::string_view text) {
-  std::vector<std::string_view> tokens;
-  for (size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0, end = 0; at < text.size(); at = end) {
-    end = at + 1;
-    if (text.substr(at, 2) == "//") {
-      end = text.find('\n', at);
-    } else if (text.substr(at, 2) == "/*") {
-      end = std::min(text.find("*/", at + 2), text.size()) + 2;
-    } else if (text[at] == '"') {
-      while (end < text.size() && text[end] != '"')
-        end += text[end] == '\\' ? 2 : 1;
-      tokens.push_back(text.substr(at, ++end - at));
-    } else if (!std::isspace(uint8_t(text[at]))) {
-      tokens.push_back(text.substr(at, 1));
-    }
-  }
-  return tokens;
-}
-
-/// Puts `entry` last in the top-level field's object or list, making the field if need be.
-void addEntry(std::string& text, const std::string& field, const std::string& entry) {
-  if (tokensOf(text).empty())
-    text += text.empty() ? "{\n}\n" : "\n{\n}\n";
-  if (!parseJson(text, std::string(configName)).is_object())
-    fail(Blame::input, "change the configuration", "clscope.json does not hold an object",
-         "Put its settings between { and }.");
-  auto tokens = tokensOf(text);
-  auto append = [&](size_t closer, std::string addition) {
-    if (text.find("\r\n") != text.npos)
-      boost::replace_all(addition, "\n", "\r\n");
-    std::string_view last = tokens[closer - 1];
-    text.insert(last.end() - text.data(), (last == "{" || last == "[" ? "" : ",") + addition);
-  };
-  int depth = 0;
-  bool inField = false;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    depth += (tokens[i] == "{" || tokens[i] == "[") - (tokens[i] == "}" || tokens[i] == "]");
-    if (depth == 1 && inField && (tokens[i] == "}" || tokens[i] == "]"))
-      return append(i, "\n    " + entry);
-    if (depth == 1 && i + 1 < tokens.size() && tokens[i + 1] == ":")
-      inField = tokens[i] == dumpJson(field);
-  }
-  const char* brackets = field == "defines" ? "{}" : "[]";
-  append(tokens.size() - 1,
-         fmt::format("\n  {}: {}\n    {}\n  {}", dumpJson(field), brackets[0], entry, brackets[1]));
+/// As it is written, with relative paths.
+Config decodeConfig(const std::string& text, const std::string& path) {
+  return isBlankJson(text) ? Config() : decode<Config>(parseJson(text, path), path);
 }
 
 } // namespace
 
 Config parseConfig(const std::string& text, const std::string& path) {
-  if (tokensOf(text).empty())
-    return {};
-  auto config = decode<Config>(parseJson(text, path), path);
+  Config config = decodeConfig(text, path);
   std::string folder = std::filesystem::path(path).parent_path();
   auto anchor = [&](Settings& settings) {
     static_cast<CompileOptions&>(settings) = normalized(settings, folder);
@@ -120,20 +74,19 @@ void applyConfig(const Config& config, const std::string& relativePath, Settings
 }
 
 std::string withOverride(std::string text, const Json& entry) {
-  addEntry(text, "overrides", dumpJson(entry));
+  decodeConfig(text, std::string(configName));
+  appendItem(text, "overrides", entry);
   return text;
 }
 
 std::string withAdditions(std::string text, const Override& additions) {
-  std::string origin(configName);
-  auto present =
-      tokensOf(text).empty() ? Config() : decode<Config>(parseJson(text, origin), origin);
+  Config present = decodeConfig(text, std::string(configName));
   for (const auto& [name, value] : additions.defines)
     if (!present.defines.contains(name))
-      addEntry(text, "defines", dumpJson(name) + ": " + dumpJson(encode(value)));
+      setMember(text, {"defines", name}, encode(value));
   for (const std::string& folder : additions.includes)
     if (!std::ranges::count(present.includes, folder))
-      addEntry(text, "includes", dumpJson(folder));
+      appendItem(text, "includes", folder);
   if (!additions.preludes.empty())
     text = withOverride(text, {{"files", additions.files}, {"preludes", additions.preludes}});
   if (additions.std)

@@ -134,7 +134,7 @@ def test_a_macro_from_the_host_is_one_finding_with_a_fix(editor, write, host, te
     document.apply(document.fixes(finding)[f"Define TILE as {value} in clscope.json"])
     document.diagnostics(until=lambda found: all(x["code"] != "compile" for x in found))
     assert config.read_bytes().decode() == (
-        f'{{\r\n  // Mine.\r\n  "defines": {{"A": 1,\r\n    "TILE": "{value}"}} // Kept.\r\n}}\r\n'
+        f'{{\r\n  // Mine.\r\n  "defines": {{"A": 1, "TILE": "{value}"}} // Kept.\r\n}}\r\n'
     )
 
 
@@ -178,6 +178,19 @@ def test_a_lens_runs_its_kernel(editor, write):
     assert editor.request("workspace/executeCommand", runs[0])["time"]["medianNs"] > 0
     shown = editor.wait_for(lambda message: message.get("method") == "window/showMessage")
     assert shown["params"]["message"].startswith("Run k: ")
+
+
+@pytest.mark.parametrize(
+    "title, field", [("Profile", "lines"), ("Sanitize", "checkedNs"), ("Tune", "best")]
+)
+def test_the_other_lenses(editor, write, title, field):
+    launch = {"source": "k.cl", "global": [4], "args": {"out": "4"}}
+    write("small.clrun.json", json.dumps(launch))
+    document = editor.open(write("k.cl", kernel("out[get_global_id(0)] = 1;")))
+    commands = {lens["command"]["title"]: lens["command"] for lens in document.ask("codeLens")}
+    assert editor.request("workspace/executeCommand", commands[title])[field]
+    shown = editor.wait_for(lambda message: message.get("method") == "window/showMessage")
+    assert shown["params"]["message"].startswith(f"{title} k: ")
 
 
 def test_a_client_may_keep_the_lens_commands_for_itself():

@@ -51,6 +51,24 @@ def test_faulty_variants_cost_only_themselves_and_never_win(server, launch):
     assert "y[63]" in reasons[0] and "no such mode" in reasons[2]
 
 
+@pytest.mark.parametrize("clash", ["", "enum { unseen };"], ids=["one program", "one each"])
+def test_many_small_variants_keep_their_own_helpers_and_macros(server, write, clash):
+    write("h.h", "#ifndef H\n#define H\nint get(void) { return MODE == 3; }\n#endif\n")
+    source = f"""#include "h.h"
+#ifndef EXTRA
+#define EXTRA (MODE == 5)
+#endif
+#if MODE == 6
+#error no
+#endif
+typedef struct Box {{ int x; }} Box; constant Box box = {{MODE == 7}}; {clash}
+kernel void k(global int* y) {{ y[get_global_id(0)] = 1 + get() + EXTRA + box.x; }}"""
+    launch = {"source": write("k.cl", source), "global": [8], "local": [8], "fresh": True}
+    result = server.request("opencl/tune", launch | {"sweep": {"MODE": list(range(8))}})
+    faulty = {3: "wrong", 5: "wrong", 6: "unbuildable", 7: "wrong"}
+    assert statuses(result, "MODE") == dict.fromkeys(range(8), "measured") | faulty
+
+
 @pytest.mark.full
 def test_a_variant_that_hangs_is_stopped(server, launch):
     result = server.request("opencl/tune", launch | {"sweep": {"FAULT": [0, 3, 4]}, "timeout": 20})

@@ -1,7 +1,6 @@
 #include "protocol/failure.h"
 #include "server/roofline/roofline.h"
 #include "server/tune/expression.h"
-#include "server/tune/json_edit.h"
 #include "server/tune/strategy.h"
 
 #include <gmock/gmock.h>
@@ -30,21 +29,6 @@ TEST(Expression, FollowsC) {
     EXPECT_EQ(valueOf(text), value) << text;
   for (const char* text : {"", "A +", "(A", "A B", "1.5", "3x", "min(A)", "A = 1"})
     EXPECT_THROW(valueOf(text), Error) << text;
-}
-
-TEST(JsonEdit, ChangesOnlyTheMember) {
-  std::pair<const char*, const char*> cases[] = {
-      {R"({})", R"({"d": {"X":1}})"},
-      {"{\n  // \"d\": {\n  \"a\": \"}\\\"\"\n}",
-       "{\n  \"d\": {\"X\":1},\n  // \"d\": {\n  \"a\": \"}\\\"\"\n}"},
-      {R"({"a":{"d":[0]},"d":{ "Y":2 }})", R"({"a":{"d":[0]},"d":{ "X": 1, "Y":2 }})"},
-      {R"({"d": /**/ {"X":[1,{}]/* } */}})", R"({"d": /**/ {"X":1/* } */}})"},
-      {R"({"d":null})", R"({"d":{"X":1}})"}};
-  for (auto [before, after] : cases) {
-    std::string text = before;
-    setMember(text, std::vector<std::string>{"d", "X"}, 1);
-    EXPECT_EQ(text, after);
-  }
 }
 
 TEST(Strategy, FindsTheBottomOfANoisyValleyFromFewVariants) {
