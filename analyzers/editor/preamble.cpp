@@ -30,8 +30,11 @@ public:
   }
 
   bool shouldSkipFunctionBody(Decl*) override {
-    auto [allocated, mapped] = places_->sources.getMemoryBufferSizes();
-    if (!places_->isIncluded() && allocated + mapped <= checkedHeaderBytes)
+    size_t included = 0;
+    for (const auto& [file, contents] :
+         llvm::make_range(places_->sources.fileinfo_begin(), places_->sources.fileinfo_end()))
+      included += file.getSize();
+    if (!places_->isIncluded() && included <= checkedHeaderBytes)
       return false;
     // Clang would expand every macro on its way to the closing brace.
     if (auto* lexer = static_cast<Lexer*>(preprocessor_->getCurrentLexer()))

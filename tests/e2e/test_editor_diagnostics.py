@@ -56,6 +56,23 @@ def test_an_error_in_a_header_shows_at_the_include(editor, write, padding):
     assert (place["uri"], place["range"]["start"]["line"]) == (header.as_uri(), 1)
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "#define LATER 1\n}",
+        "#if 1\n if (a) {\n#else\n if (!a) {\n#endif\n }\n}\n#define LATER 1",
+        "  OPEN a++;\n  }\n}\n#define LATER 1",
+        "  a = '}'; /*\n}*/\n}\n#define LATER 1",
+    ],
+)
+def test_bodies_in_large_headers_hide_nothing(editor, write, body):
+    write(
+        "a.h", " " * 200000 + f"\n#define OPEN {{\nvoid f(int a) {{\n{body}\nvoid g(void) {{\n}}\n"
+    )
+    document = editor.open(write("k.cl", '#include "a.h"\nvoid h(void) { f(LATER); g(); }\n'))
+    assert document.diagnostics() == []
+
+
 def test_diagnostics_follow_headers_and_configuration(editor, write):
     document = editor.open(write("k.cl", '#include "sub/a.h"\nconstant int n = ONE;\n'))
     assert "not found" in document.diagnostics()[0]["message"]
