@@ -6,7 +6,6 @@ shortlist.json in turns, through PyOpenCL, so that neither tuner marks its own w
 
 import json
 import sys
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +42,6 @@ def tune():
             "defines": {macro: int(result[macro]) for macro in problem["sweep"]},
             "ms": float(result["time"]),
             "leastMs": min(result["times"]),
-            "at": datetime.fromisoformat(result["timestamp"]).timestamp(),
         }
         for result in results
         if "times" in result
@@ -62,7 +60,7 @@ def judge():
         kernel = cl.Kernel(cl.Program(context, macros + source).build(), name)
         ranges = sizes(problem["global"], variant), sizes(problem["local"], variant)
         launches.append((kernel, ranges, []))
-    for _ in range(60):
+    for _ in range(150):
         for kernel, ranges, times in launches:
             event = kernel(queue, *ranges, *buffers, np.int32(n))
             event.wait()

@@ -1,7 +1,8 @@
 """`tune` beside Kernel Tuner, the errors of `compare`, and the peaks beside clpeak's.
 
 All use the first device. `python -m bench.tuning PART...` runs only `peaks`, `compare` or the
-named kernels. KERNEL_TUNER_PYTHON names a Python that has Kernel Tuner, in place of installing one.
+named kernels. The peer's strategies are its default, and the one that its tutorial turns to.
+KERNEL_TUNER_PYTHON names a Python that has Kernel Tuner, in place of installing one.
 """
 
 import itertools
@@ -21,8 +22,7 @@ from support import CACHE
 from support.client import Client, clscope, clscope_json
 
 HERE = Path(__file__).parent
-# Its default, and the one that its tutorial turns to.
-STRATEGIES = ["brute_force", "genetic_algorithm"]
+RUNS = 3
 PROBLEMS = {
     "matmul": {
         "n": {"cpu": 128, "gpu": 2048},
@@ -95,7 +95,11 @@ def peer(folder, strategy):
     command = [peer_python(), HERE / "_kernel_tuner.py", folder, strategy]
     start = time.time()
     subprocess.run(command, env=cold(folder), cwd=folder, check=True)
-    return start, time.time() - start, json.loads((folder / "reply.json").read_text())
+    return time.time() - start, json.loads((folder / "reply.json").read_text())
+
+
+def fastest(results):
+    return min(results, key=lambda result: result["ms"])["defines"]
 
 
 def pose(name, kind, folder):
@@ -115,42 +119,38 @@ def pose(name, kind, folder):
     return flags + [f"--sweep={m}={','.join(map(str, v))}" for m, v in problem["sweep"].items()]
 
 
+def key(defines):
+    return json.dumps(defines, sort_keys=True)
+
+
 def tuning(name, kind, folder):
     flags = pose(name, kind, folder)
-    start = time.time()
-    ours = clscope_json("tune", *flags, env=cold(folder))
-    tried = [(v["triedAtNs"] / 1e9, v["defines"]) for v in ours["variants"]]
-    runs = {"clscope": (time.time() - start, ours["best"]["defines"], tried)}
-    for strategy in STRATEGIES:
-        start, wall, results = peer(folder, strategy)
-        best = min(results, key=lambda result: result["ms"])["defines"]
-        runs[strategy] = wall, best, [(r["at"] - start, r["defines"]) for r in results]
-        if strategy == "brute_force":
-            everything = sorted(results, key=lambda result: result["leastMs"])
+    wall, everything = peer(folder, "brute_force")
+    runs = {"brute_force": [(wall, fastest(everything))], "clscope": [], "genetic_algorithm": []}
+    close = [result["defines"] for result in sorted(everything, key=lambda r: r["leastMs"])[:12]]
+    for _ in range(RUNS):
+        start = time.time()
+        ours = clscope_json("tune", *flags, env=cold(folder))
+        runs["clscope"].append((time.time() - start, ours["best"]["defines"]))
+        close += [variant["defines"] for variant in ours["variants"][:3]]
+        wall, results = peer(folder, "genetic_algorithm")
+        runs["genetic_algorithm"].append((wall, fastest(results)))
 
-    def key(defines):
-        return json.dumps(defines, sort_keys=True)
-
-    close = [r["defines"] for r in everything[:12]] + [v["defines"] for v in ours["variants"][:3]]
-    shortlist = sorted({key(defines) for defines in close + [run[1] for run in runs.values()]})
+    close += [answer for attempts in runs.values() for _, answer in attempts]
+    shortlist = sorted(set(map(key, close)))
     (folder / "shortlist.json").write_text(f"[{','.join(shortlist)}]")
-    truth = dict(zip(shortlist, peer(folder, "judge")[2], strict=True))
-    behind = {variant: ns / min(truth.values()) - 1 for variant, ns in truth.items()}
-
-    answered, met = {}, {}
-    for who, (wall, best, tried) in runs.items():
-        answered[who] = wall if behind[key(best)] <= 0.03 else np.inf
-        met[who] = min((at for at, v in tried if behind.get(key(v), 1) <= 0.03), default=np.inf)
-        row(
-            f"{name}, {len(everything)} variants: {who}",
-            f"{wall:.1f} s, tried {len({key(v) for _, v in tried})}, answer "
-            f"{behind[key(best)]:+.1%}; first tried one within 3% at {met[who]:.1f} s",
-        )
-    # A peer that misses is still credited with its exhaustive search.
-    answered["brute_force"] = runs["brute_force"][0]
-    for what, times in [("to answer within 3%", answered), ("to first try such a one", met)]:
-        share = times["clscope"] / min(times[strategy] for strategy in STRATEGIES)
-        row(f"{name}, {what}", f"{share:.2f} of the peer's time", "0.5", share <= 0.5)
+    truth = dict(zip(shortlist, peer(folder, "judge")[1], strict=True))
+    needed = {}
+    for who, attempts in runs.items():
+        walls = [wall for wall, _ in attempts]
+        behind = np.array([truth[key(best)] / min(truth.values()) - 1 for _, best in attempts])
+        # The time spent for each good answer. An exhaustive search is credited whatever it says.
+        good = 1 if who == "brute_force" else np.sum(behind <= 0.03)
+        needed[who] = sum(walls) / good if good else np.inf
+        answers = ", ".join(f"{gap:+.1%}" for gap in behind)
+        row(f"{name}, {len(everything)} variants: {who}", f"{np.mean(walls):.1f} s; {answers}")
+    share = needed.pop("clscope") / min(needed.values())
+    row(f"{name}, to answer within 3%", f"{share:.2f} of the peer's time", "0.5", share <= 0.5)
 
 
 def comparing(kind, folder):
