@@ -20,6 +20,6 @@ foreach(program clscope clscope-worker)
   target_link_options(${program} PRIVATE -Wl,--disable-new-dtags)
 endforeach()
 
-install(DIRECTORY docs examples DESTINATION share/doc/clscope)
-install(FILES README.md LICENSE DESTINATION share/doc/clscope)
+install(DIRECTORY docs examples DESTINATION share/doc/clscope USE_SOURCE_PERMISSIONS)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/clscope)
 install(DIRECTORY protocol/schema DESTINATION share/clscope)

@@ -84,7 +84,7 @@ void classify(const Diagnostic& diagnostic, Places& places, Problem& problem) {
   problem.name = StringRef(problem.message).split('\'').second.rsplit('\'').first;
   if (const Builtin* builtin = findBuiltin(problem.name); builtin && !builtin->needs.empty()) {
     problem.cause = Cause::newerBuiltin;
-    problem.message = fmt::format("'{}' needs {}", problem.name, builtin->needs);
+    problem.message = fmt::format("'{}' needs {}", problem.name, builtin->needs.str());
   }
 }
 

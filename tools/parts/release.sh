@@ -15,11 +15,9 @@ copy_notices() {
   done
 }
 
-owners_of() { dpkg-query --search "$@" | cut -d: -f1 | sort -u; }
-
 # Installs into PREFIX what the two have in common.
 stage() {
-  local prefix=$1 format path compiled_in
+  local prefix=$1 format path
   cross_build
   umask 022
   cmake --install build --strip --prefix "$prefix" >/dev/null
@@ -33,9 +31,8 @@ zsh zsh/vendor-completions/_clscope
 fish fish/vendor_completions.d/clscope.fish
 FORMATS
   gzip -9n "$prefix/share/man/man1/clscope.1"
-  mapfile -t compiled_in < <(owners_of /usr/include/{boost/version.hpp,CLI/App.hpp,fmt/format.h} \
-    /usr/include/nlohmann/json.hpp)
-  copy_notices "$prefix" llvm-19-dev libclc-19 "${compiled_in[@]}"
+  copy_notices "$prefix" llvm-19-dev libclc-19 libcli11-dev libfmt-dev nlohmann-json3-dev \
+    opencl-c-headers
   chmod -R u+w,go=rX "$prefix"
   find "$prefix" -name '*.so' -exec chmod 644 {} +
   mkdir -p dist
@@ -50,7 +47,7 @@ package_archive() {
   # Every Linux has the C and C++ runtimes.
   while read -r library; do
     cp -L "$library" "$prefix/lib/clscope/bundled"
-    copy_notices "$prefix" "$(owners_of "*/$(uname -m)-*/${library##*/}")"
+    copy_notices "$prefix" "$(dpkg-query --search "*/$(uname -m)-*/${library##*/}" | cut -d: -f1)"
   done < <(ldd build/bin/clscope{,-worker} |
     awk '$2 == "=>" && $1 !~ /^lib(c|m|gcc_s|stdc\+\+)\./ { print $3 }' | sort -u)
   tar --create --zstd --owner=0 --group=0 --file "dist/$name.tar.zst" -C build/archive "$name"
@@ -67,7 +64,7 @@ package_deb() {
   install -Dm644 tools/debian/lintian-overrides build/deb/debian/tmp/usr/share/lintian/overrides/clscope
   printf 'clscope (%s) unstable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' \
     "$release" "$release" "$maintainer" "$(date -R)" >build/deb/debian/changelog
-  gzip -9n <CHANGELOG.md >"build/deb/$documents/changelog.gz"
+  gzip -9n <build/deb/debian/changelog >"build/deb/$documents/changelog.gz"
   cd build/deb || return
   mv "$documents"/{LICENSE,copyright}
   mkdir debian/tmp/DEBIAN
