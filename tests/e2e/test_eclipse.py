@@ -6,8 +6,11 @@ import subprocess
 
 import pytest
 
-from support import CLSCOPE, ROOT
+from support import CLSCOPE, EXAMPLES, ROOT
+from support.drivers import name_board
 from support.eclipse import FIXTURES, START, Eclipse
+from support.pages import tutorial_edits
+from support.rigs import build_application, script
 
 EVERYTHING = """
     Setup.cdtPerspective Setup.devices
@@ -17,7 +20,7 @@ EVERYTHING = """
     Launching.runFromLens Launching.profile Launching.compare Launching.buildAndAnalyze
     Launching.buildFailure Launching.sanitize Launching.launchDialog Launching.tune Launching.stop
     Launching.sharedLaunchCannotChooseACommand Launching.traceAndCapture Launching.snapshotAndStop
-    Setup.frozenServer Setup.deadServer Editing.builder
+    Launching.remoteTarget Setup.frozenServer Setup.deadServer Editing.builder
 """
 
 
@@ -35,13 +38,12 @@ def passes(eclipse, steps, out):
     assert not failed, "\n".join([*failed, f"See {out}"])
 
 
-def test_eclipse_with_a_cdt_project(tmp_path, write, out):
+def test_eclipse_with_a_cdt_project(tmp_path, out):
     eclipse = Eclipse(tmp_path)
     eclipse.add_bundle("cdt.standin", FIXTURES / "cdt-stand-in")
-    write("config/clscope/targets.json", json.dumps({"board": {"address": "exec:env"}}))
-    (eclipse.project / "Debug").mkdir()
-    compile_app = ["gcc", "app.c", "-o", "Debug/app", "-l:libOpenCL.so.1"]
-    subprocess.run(compile_app, cwd=eclipse.project, check=True)
+    name_board(tmp_path / "config", tmp_path)
+    record = f'exec >seen.txt; printf %s "$GREETING"; exec {build_application(tmp_path)} "$@"'
+    script(eclipse.project / "Debug/app", record)
 
     passes(eclipse, EVERYTHING, out)
 
@@ -62,3 +64,11 @@ def test_eclipse_without_cdt_or_a_browser_widget(tmp_path, write, out):
     )
     steps = "Editing.markerAndQuickFix Launching.runFromLens Launching.reportWithoutBrowserWidget"
     passes(eclipse, steps, out)
+
+
+@pytest.mark.full
+def test_the_tutorial_in_eclipse(tmp_path, out):
+    eclipse = Eclipse(tmp_path)
+    shutil.copy(EXAMPLES / "denoise.py", eclipse.project)
+    (out / "edits").write_text("\0".join(text for edit in tutorial_edits() for text in edit))
+    passes(eclipse, "Tutorial.capture Tutorial.profile Tutorial.change Tutorial.checkAndTune", out)

@@ -13,6 +13,8 @@ from playwright.sync_api import expect
 
 from support import EXAMPLES
 from support.browser import APPLICATION, card, open_tab
+from support.drivers import name_board
+from support.pages import tutorial_edits
 from support.processes import descendants, eventually
 from support.vscode import SETTINGS, vscode
 
@@ -99,6 +101,22 @@ def profile(code):
     expect(code.page.locator("#status\\.editor\\.selection")).to_contain_text("Ln 24,")
 
 
+def use_a_remote_target(code, home):
+    name_board(home / "config", home)
+    status_bar = code.page.locator(".statusbar")
+    status_bar.get_by_text("Automatic").click()
+    code.pick("board")
+    code.page.locator(".quick-input-list .monaco-list-row", has_text="basic").click()
+    code.open("shift.cl")
+    code.lens("shift.cl", "^Profile$").click()
+    expect(code.report.locator("h1")).to_have_text("Profile shift")
+    expect(code.report.locator("header").first).to_contain_text("basic")
+
+    status_bar.get_by_text("board: basic").click()
+    code.pick("local")
+    code.pick("Automatic")
+
+
 def cancel(code):
     code.open("endless.cl")
     code.lens("endless.cl", "^Run$").click()
@@ -130,6 +148,7 @@ def test_a_users_work(tmp_path, workspace):
         edit(code)
         run_unsaved_text(code)
         profile(code)
+        use_a_remote_target(code, tmp_path / "home")
         cancel(code)
         survive_the_server(code)
     assert (workspace / "shift.cl").read_text() == SHIFT
@@ -232,3 +251,35 @@ def test_an_untrusted_workspace_is_edited_but_not_run(tmp_path, workspace):
         machine.write_text(json.dumps(SETTINGS | {"clscope.serverPath": "/none"}))
         expect(code.toasts).to_contain_text("./dev build")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.full
+def test_the_tutorial_in_vscode(tmp_path):
+    workspace, name = tmp_path / "work", "bilateral.cl"
+    workspace.mkdir()
+    shutil.copy(EXAMPLES / "denoise.py", workspace)
+    with vscode(tmp_path / "home", workspace) as code:
+        code.command("clscope: Trace an Application")
+        code.enter("./denoise.py")
+        code.report.get_by_role("button", name="Open its slowest launch").click()
+        expect(code.editor("bilateral.clrun.json")).to_be_visible()
+        code.shoot("trace")
+
+        code.open(name)
+        lines = next(workspace.rglob(name)).read_text().splitlines()
+        code.lens(name, "^Profile$").click()
+        expect(code.report.locator(".banner").first).to_contain_text("special functions")
+        code.shoot("profile")
+        for old, new in reversed(tutorial_edits()):
+            code.replace_line(name, lines.index(old) + 1, new)
+        code.lens(name, "^Profile$").click()
+        code.lens(name, "Compare with previous").click()
+        expect(code.report.locator(".figures")).to_contain_text("Speed-up")
+        expect(code.report.locator("body")).to_contain_text("6,021,120")
+        code.shoot("compare")
+
+        code.lens(name, "^Sanitize$").click()
+        expect(code.report.locator(".banner").first).to_contain_text("Found no fault")
+        code.lens(name, "^Tune$").click()
+        expect(code.report.locator("h1")).to_have_text("Tune bilateral")
+        code.shoot("tune")

@@ -1,5 +1,6 @@
 """Servers on each driver that the probes must work on."""
 
+import json
 import os
 
 from support import packages
@@ -18,3 +19,10 @@ def environment_for(driver):
 
 def server_on(driver):
     return Client(on_reply=check_reply, env=environment_for(driver)).initialize()
+
+
+def name_board(settings, agent_folder):
+    """Names the target "board" in this XDG_CONFIG_HOME. Only there is the device called "basic"."""
+    board = {"address": "exec:env POCL_DEVICES=basic", "folder": str(agent_folder / "board")}
+    (settings / "clscope").mkdir(parents=True, exist_ok=True)
+    (settings / "clscope/targets.json").write_text(json.dumps({"board": board}))

@@ -81,6 +81,9 @@ class Workbench:
         for key in ["Escape", "Control+Home", *["ArrowDown"] * (number - 1), "End", "Shift+Home"]:
             self.page.keyboard.press(key)
 
+    def shoot(self, name):
+        self.page.screenshot(path=ROOT / f"build/screenshots/vscode/{name}.png")
+
     def replace_line(self, name, number, text):
         self.select_line(name, number)
         self.page.keyboard.insert_text(text)
@@ -99,6 +102,7 @@ def vscode(home, workspace, trusted=True):
     environment = os.environ | {
         "EXTENSIONS_GALLERY": "{}",
         "PATH": f"{CLSCOPE.parent}:{os.environ['PATH']}",
+        "TMPDIR": str(home),
         "VSCODE_CLI": "1",  # Or it would take the PATH from a login shell.
         "XDG_CONFIG_HOME": str(home / "config"),
         "XDG_DATA_HOME": str(home / "share"),

@@ -84,6 +84,7 @@ export function activate({
     server,
     placement,
     panel,
+    traces,
     taskProvider(placement),
     ...sideBar(placement, history),
     vscode.workspace.onDidChangeConfiguration((event) => {
@@ -93,7 +94,7 @@ export function activate({
       if (fileName.endsWith("/targets.json")) placement.changed.fire();
     }),
   );
-  cleanUp = () => server.stop().then(() => traces.removeLogs());
+  cleanUp = () => server.stop();
   server.start().catch(showError);
 }
 

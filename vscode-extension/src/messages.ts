@@ -17,7 +17,7 @@ export function showError(error: unknown): void {
     vscode.window.setStatusBarMessage("clscope: cancelled", 10000);
   } else if (error instanceof NoServer) {
     offer(
-      `${error.message} Build it with "./dev build" in clscope's source folder, then put build/bin on the PATH or set clscope.serverPath.`,
+      `${error.message} Install clscope's package, or build it with "./dev build" and set clscope.serverPath to build/bin/clscope.`,
       {
         "Set the Path": ["workbench.action.openSettings", "clscope.serverPath"],
         "Try Again": ["clscope.restartServer"],

@@ -1,4 +1,5 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import type { TraceResult } from "protocol";
@@ -11,7 +12,7 @@ import type { Placement } from "./placement";
 import type { Results } from "./results";
 import { fail, type Server } from "./server";
 
-export class Traces {
+export class Traces implements vscode.Disposable {
   /** Removed when the window closes. */
   private readonly logs: string[] = [];
   private running?: { title: string; log: string };
@@ -102,8 +103,10 @@ export class Traces {
     return undefined;
   }
 
-  async removeLogs(): Promise<void> {
-    await Promise.all(this.logs.map((log) => rm(log, { recursive: true, force: true })));
+  /** At once, since VS Code does not wait long for an extension to stop. */
+  dispose(): void {
+    for (const log of this.logs) rmSync(log, { recursive: true, force: true, maxRetries: 3 });
+    this.snapshotButton.dispose();
   }
 
   private async read(title: string, log: string): Promise<void> {

@@ -19,6 +19,7 @@ function Summary({ result }: Props): VNode {
   const busy = percent(deviceBusyNs / (durationNs || 1));
   const failed = sum(calls.flatMap(({ failures }) => Object.values(failures)));
   const launches = sum(kernels.map((kernel) => kernel.launches));
+  const [hottest] = kernels;
   const shapes = kernels.flatMap(({ name, shapes }) => shapes.map((shape) => ({ name, ...shape })));
   return (
     <>
@@ -29,6 +30,14 @@ function Summary({ result }: Props): VNode {
       >
         {result.exitStatus ? <p>The application ended with: {result.ended}.</p> : null}
         {result.live && <p>This is a snapshot: the application is still running.</p>}
+        {hottest && (
+          <p>
+            The hottest kernel is <code>{hottest.name}</code>, with {duration(hottest.totalNs)}.{" "}
+            <CaptureButton kernel={hottest.name} index={hottest.slowestIndex}>
+              Open its slowest launch
+            </CaptureButton>
+          </p>
+        )}
         {advice.map(({ message, fix, costNs }) => (
           <p class="advice">
             <b>{duration(costNs)}</b>

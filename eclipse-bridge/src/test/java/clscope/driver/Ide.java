@@ -17,15 +17,18 @@ import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.jobs.Job;
 import org.eclipse.jface.text.IDocument;
 import org.eclipse.jface.text.ITextSelection;
+import org.eclipse.jface.viewers.StructuredSelection;
 import org.eclipse.swt.browser.Browser;
 import org.eclipse.swt.custom.StyledText;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.widgets.Control;
+import org.eclipse.ui.IPageLayout;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.PlatformUI;
 import org.eclipse.ui.console.ConsolePlugin;
 import org.eclipse.ui.console.TextConsole;
 import org.eclipse.ui.ide.IDE;
+import org.eclipse.ui.part.ISetSelectionTarget;
 import org.eclipse.ui.texteditor.ITextEditor;
 
 /** The workbench's parts. Those that only look are for the UI thread. */
@@ -141,6 +144,13 @@ final class Ide {
   static void menu(String... path) throws Exception {
     act(() -> page().activate(page().getActiveEditor()));
     Screen.choose(ui(Ide::widget), path);
+  }
+
+  static void explorerMenu(String name, String... path) throws Exception {
+    var file = project().getFile(name);
+    var explorer = (ISetSelectionTarget) ui(() -> page().showView(IPageLayout.ID_PROJECT_EXPLORER));
+    act(() -> explorer.selectReveal(new StructuredSelection(file)));
+    Screen.choose(ui(Screen.row(file.getName())::getParent), path);
   }
 
   static void idle() throws Exception {

@@ -14,7 +14,6 @@ import static clscope.driver.Ide.widget;
 import static clscope.driver.Screen.act;
 import static clscope.driver.Screen.after;
 import static clscope.driver.Screen.check;
-import static clscope.driver.Screen.choose;
 import static clscope.driver.Screen.click;
 import static clscope.driver.Screen.display;
 import static clscope.driver.Screen.find;
@@ -35,15 +34,13 @@ import java.util.Map;
 import org.eclipse.debug.core.DebugPlugin;
 import org.eclipse.debug.core.ILaunchConfigurationWorkingCopy;
 import org.eclipse.debug.core.ILaunchManager;
-import org.eclipse.jface.viewers.StructuredSelection;
+import org.eclipse.swt.SWT;
 import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.graphics.Rectangle;
 import org.eclipse.swt.widgets.Combo;
+import org.eclipse.swt.widgets.Event;
 import org.eclipse.swt.widgets.Table;
 import org.eclipse.swt.widgets.Text;
-import org.eclipse.swt.widgets.Tree;
-import org.eclipse.ui.IPageLayout;
-import org.eclipse.ui.part.ISetSelectionTarget;
 
 /** Running kernels and tracing applications. */
 final class Launching {
@@ -97,14 +94,7 @@ final class Launching {
   }
 
   static void buildAndAnalyze() throws Exception {
-    ui(() -> page().showView(IPageLayout.ID_PROJECT_EXPLORER));
-    act(
-        () ->
-            ((ISetSelectionTarget) page().getActivePart())
-                .selectReveal(new StructuredSelection(Ide.project().getFile("kernels/scale.cl"))));
-    var file = row("scale.cl");
-    Tree explorer = ui(file::getParent);
-    prints(() -> choose(explorer, "OpenCL", "Build"), "collide");
+    prints(() -> Ide.explorerMenu("kernels/scale.cl", "OpenCL", "Build"), "collide");
     idle();
     openAtScale();
     prints(() -> menu("OpenCL", "Analyze"), "collide");
@@ -164,6 +154,25 @@ final class Launching {
     reportShows("Tune");
   }
 
+  static void remoteTarget() throws Exception {
+    ui(() -> page().showView("clscope.eclipse.devices"));
+    var board = row("board");
+    Event expansion = new Event();
+    expansion.item = board;
+    act(() -> board.getParent().notifyListeners(SWT.Expand, expansion));
+    sees(() -> board.getItem(0).getText(), "basic");
+
+    openAtScale();
+    menu("OpenCL", "Edit Launch…");
+    Combo targets = after("Target:", Combo.class);
+    sees(() -> List.of(targets.getItems()), "board");
+    act(() -> targets.setText("board"));
+    push("Check Launch");
+    find(Text.class, each -> each.getText().startsWith("scale will run on basic"));
+    prints(() -> push("Run"), "scale on basic");
+    idle();
+  }
+
   static void stop() throws Exception {
     open("kernels/spin.cl");
     prints(() -> menu("Run As", "OpenCL Kernel"), "== Run spin");
@@ -188,8 +197,8 @@ final class Launching {
     openAtScale();
     prints(() -> menu("Profile As", "OpenCL Application"), "clSetKernelArg");
     Path seen = Path.of(System.getProperty("project"), "include/seen.txt");
-    check(Files.readString(seen).equals("two words|demo"), Files.readString(seen));
-    reportShows("bump");
+    check(Files.readString(seen).startsWith("demo[two words]"), Files.readString(seen));
+    reportShows("of 1 kernel");
     shoot("trace");
 
     act(() -> report("window.clscopeShowTimeline = found => window.zoomed = found.toNs"));
@@ -208,8 +217,8 @@ final class Launching {
     menu("Profile As", "OpenCL Application");
     sees(
         () -> Files.readString(Path.of(System.getProperty("project"), "include/seen.txt")), "stay");
-    prints(() -> pushTool("Trace Snapshot"), "bump");
-    String said = prints(() -> pushTool("Stop OpenCL Work"), "bump");
+    prints(() -> pushTool("Trace Snapshot"), "still running");
+    String said = prints(() -> pushTool("Stop OpenCL Work"), "global 64");
     check(said.contains("Stopped."), said);
     reportShows("ended with");
     idle();

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.eclipse.core.resources.IProject;
+import org.eclipse.core.resources.IResource;
 import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.debug.core.DebugPlugin;
@@ -55,7 +56,9 @@ final class Application {
       program = base.resolve(program).toString();
       folder = base.resolve(folder).toString();
     } else if (folder.isEmpty() && own.target().isEmpty()) {
-      folder = Path.of(System.getProperty("user.home")).resolve(program).getParent().toString();
+      // Not the program's folder, which may be /usr/bin, since captures are written there.
+      IResource[] mapped = configuration.getMappedResources();
+      folder = folderOf(mapped == null ? null : mapped[0].getProject()).toString();
     }
     List<String> command = new ArrayList<>(List.of(program));
     command.addAll(List.of(DebugPlugin.parseArguments(Settings.expand(arguments))));
@@ -81,8 +84,13 @@ final class Application {
 
   private static Path projectFolder(ILaunchConfiguration launch) throws CoreException {
     String name = cdt(launch, "PROJECT_ATTR");
+    return folderOf(
+        name.isEmpty() ? null : ResourcesPlugin.getWorkspace().getRoot().getProject(name));
+  }
+
+  /** Without a project, the workspace's. */
+  private static Path folderOf(IProject project) {
     var root = ResourcesPlugin.getWorkspace().getRoot();
-    IProject project = name.isEmpty() ? null : root.getProject(name);
     return (project == null || project.getLocation() == null ? root : project)
         .getLocation()
         .toFile()

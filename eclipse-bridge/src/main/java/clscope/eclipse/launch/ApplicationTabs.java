@@ -22,7 +22,7 @@ public final class ApplicationTabs extends AbstractLaunchConfigurationTabGroup {
           .setToolTipText("Takes the program, arguments, environment and folder from this launch");
       addFile(form, "program", "&Program:");
       addText(form, "arguments", "&Arguments:", 3);
-      addText(form, "folder", "Working &folder:", 3).setMessage("the program's");
+      addText(form, "folder", "Working &folder:", 3).setMessage("the project's");
       addCombo(form, "target", "&Target:", 3);
       suggest(
           "imported",
