@@ -1,12 +1,13 @@
 #include "analyzers/checks/analyze_source.h"
 
+#include "analyzers/checks/design.h"
 #include "analyzers/checks/hints.h"
 #include "analyzers/checks/traps.h"
 #include "analyzers/checks/verify.h"
+#include "analyzers/frontend/channels.h"
 #include "analyzers/frontend/signature.h"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/Support/Regex.h>
 
 #include <chrono>
 #include <numeric>
@@ -63,7 +64,8 @@ void addCost(const Kernel& kernel, const Verification& verification, const Devic
 }
 
 KernelAnalysis analyzeKernel(llvm::Function& function, const Signature& signature,
-                             const AnalyzeSourceRequest& request, std::vector<Finding>& findings) {
+                             const AnalyzeSourceRequest& request, Design& design,
+                             std::vector<Finding>& findings) {
   auto start = std::chrono::steady_clock::now();
   normalizeKernel(function);
   std::vector<LaunchFacts> launches;
@@ -83,6 +85,7 @@ KernelAnalysis analyzeKernel(llvm::Function& function, const Signature& signatur
     if (result.verdicts.empty()) {
       result.verdicts = verification.verdicts;
       addCost(kernel, verification, request.profile, result, findings);
+      design.add(kernel, verification.behaviour);
     }
     // Of several launches, the one that fares worst gives the verdict.
     for (auto [kept, verdict] : llvm::zip(result.verdicts, verification.verdicts))
@@ -91,17 +94,6 @@ KernelAnalysis analyzeKernel(llvm::Function& function, const Signature& signatur
   }
   result.analysisNs = (std::chrono::steady_clock::now() - start) / std::chrono::nanoseconds(1);
   return result;
-}
-
-/// Clang takes a __local variable that only some work-items set for one that may be uninitialised.
-bool isFalseAlarm(const Finding& finding, const llvm::Module& module) {
-  static const llvm::Regex warning("^variable '([^']+)' (is|may be) (used )?uninitialized");
-  llvm::SmallVector<llvm::StringRef> parts;
-  return warning.match(finding.message, &parts) &&
-         llvm::any_of(module.globals(), [&](const llvm::GlobalVariable& variable) {
-           return Memory(variable.getAddressSpace()) == Memory::local &&
-                  variable.getName().split('.').second == parts[1];
-         });
 }
 
 } // namespace
@@ -114,7 +106,9 @@ SourceAnalysis analyzeSource(const AnalyzeSourceRequest& request) {
   auto module = compileToIr(request, request.profile.fp64, context, result.findings,
                             [&](clang::ASTContext& ast) {
                               signatures = signaturesOf(ast);
+                              result.channels = channelsOf(ast);
                               traps = findTraps(ast);
+                              checkAutorunKernels(ast, traps);
                             });
   for (Finding& finding : result.findings)
     if (finding.message.starts_with("double precision constant requires")) {
@@ -124,16 +118,25 @@ SourceAnalysis analyzeSource(const AnalyzeSourceRequest& request) {
     }
   if (!module)
     return result;
-  std::erase_if(result.findings,
-                [&](const Finding& finding) { return isFalseAlarm(finding, *module); });
   llvm::append_range(result.findings, traps);
 
+  Design design{request.path, result.channels};
   for (const Signature& signature : signatures) {
     llvm::Function* function = module->getFunction(signature.name);
     if (request.kernel.value_or(signature.name) == signature.name && function &&
         !function->isDeclaration())
-      result.kernels.push_back(analyzeKernel(*function, signature, request, result.findings));
+      result.kernels.push_back(
+          analyzeKernel(*function, signature, request, design, result.findings));
+    else
+      design.isComplete = false;
   }
+  for (auto check : {checkChannelEnds, checkChannelDeadlocks, checkChannelBalance})
+    check(design, result.findings);
+  // A pipeline has no waves, and its compiler builds whatever memories and banks it needs.
+  if (request.profile.fpga || !result.channels.empty())
+    std::erase_if(result.findings, [](const Finding& finding) {
+      return llvm::is_contained({"strided-access", "bank-conflict", "private-array"}, finding.rule);
+    });
   if (request.ir) {
     llvm::StripDebugInfo(*module);
     for (KernelAnalysis& kernel : result.kernels)

@@ -111,7 +111,7 @@ private:
     Term race = collides && circumstances;
     const char* excuse =
         a.maybeLocked || b.maybeLocked || isCompareAndSwap(a) || isCompareAndSwap(b)
-            ? "atomics may order it"
+            ? "atomics or channels may order it"
         : place == SecondItem::otherGroup ? nullptr
         : behaviour_.usesSubGroupBarrier  ? "sub-group barriers may order it"
         : readsOwnCopy(a, b) ? "it reads only a value that every work-item writes alike"

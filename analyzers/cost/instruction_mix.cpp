@@ -54,6 +54,7 @@ Charge chargeForCall(const CallBase& call) {
     return chargeForMemory(call.getArgOperand(call.arg_size() - 1));
   case BuiltinCall::image:
     return {builtin.name.starts_with("get_") ? &InstructionMix::alu : &InstructionMix::image};
+  case BuiltinCall::channel:
   case BuiltinCall::harmless:
     return {};
   default:

@@ -2,6 +2,7 @@
 
 #include "analyzers/editor/lexing.h"
 #include "analyzers/editor/reference.h"
+#include "analyzers/frontend/fpga.h"
 
 #include <clang/Sema/CodeCompleteConsumer.h>
 #include <clang/Sema/Sema.h>
@@ -147,12 +148,14 @@ void offerSwizzles(const VectorType& vector, StringRef typed, const ASTContext& 
 }
 
 /// The words of the language and what the preamble declares. Clang would be slow to list those.
-void offerGlobals(const Unit& unit, bool isVersion2, Candidates& candidates) {
+void offerGlobals(const Unit& unit, bool isVersion2, bool isFpga, Candidates& candidates) {
   for (const SharedSymbol& symbol : unit.globals())
     if (!symbol->isBuiltin() && symbol->kind != Kind::record && symbol->kind != Kind::enumeration)
       candidates.offer(symbol, Tier::header);
   for (const Builtin& builtin : builtins())
-    if (builtin.sort <= Sort::constant)
+    if (isFpga && (builtin.sort == Sort::contextual || builtin.needs == "cl_intel_channels"))
+      candidates.offer(builtin);
+    else if (builtin.sort <= Sort::constant)
       candidates.offer(builtin, !builtin.needs.starts_with("cl_") &&
                                     (isVersion2 || !builtin.needs.contains("2.0")));
   for (const SharedSymbol& symbol : unit.globals())
@@ -195,7 +198,8 @@ public:
         if (symbol->kind == (kind == CCC_EnumTag ? Kind::enumeration : Kind::record))
           candidates_.offer(symbol, Tier::header);
     } else if (!isMember && !context.getCXXScopeSpecifier()) {
-      offerGlobals(unit_, sema.getLangOpts().getOpenCLCompatibleVersion() >= 200, candidates_);
+      offerGlobals(unit_, sema.getLangOpts().getOpenCLCompatibleVersion() >= 200,
+                   readsFpgaDialect(sema.getPreprocessor()), candidates_);
     }
   }
   CodeCompletionAllocator& getAllocator() override { return info_.getAllocator(); }
@@ -272,6 +276,7 @@ void offerInDirective(Unit& unit, StringRef line, Candidates& candidates) {
     candidates.offerWords({"if", "else"});
   } else if (line == "pragma") {
     candidates.offerWords({"OPENCL", "unroll", "once"});
+    candidates.offerAll(Sort::loopHint);
   } else if (line.starts_with("pragma")) {
     if (line.ends_with("OPENCL"))
       candidates.offerWords({"EXTENSION", "FP_CONTRACT"});
@@ -286,7 +291,7 @@ void offerInDirective(Unit& unit, StringRef line, Candidates& candidates) {
           (isBody || occurrence.symbol->kind == Kind::macro))
         candidates.offer(occurrence.symbol, Tier::file);
     if (isBody)
-      return offerGlobals(unit, true, candidates);
+      return offerGlobals(unit, true, false, candidates);
     candidates.offerWords({"defined"});
     for (const SharedSymbol& symbol : unit.globals())
       if (symbol->kind == Kind::macro)

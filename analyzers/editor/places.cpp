@@ -1,6 +1,7 @@
 #include "analyzers/editor/places.h"
 
 #include "analyzers/frontend/diagnostics.h"
+#include "analyzers/frontend/fpga.h"
 
 namespace clscope::editor {
 
@@ -17,7 +18,8 @@ const Places::File& Places::describe(FileID file) {
   if (!isNew)
     return described;
   auto entry = sources.getFileEntryRefForID(file);
-  if (!entry || entry->getName().ends_with("/opencl-c-base.h"))
+  if (!entry || entry->getName().ends_with("/opencl-c-base.h") ||
+      entry->getName().starts_with(fpgaHeaderFolder))
     return described;
   if (entry->getName() == focus_.preamblePath())
     return described = {focus_.main, focus_.lead, !isIncluded()};

@@ -24,6 +24,7 @@ public:
     preprocessor_ = &compiler.getPreprocessor();
     collector_.places = &places_.emplace(compiler.getPreprocessor(), focus_);
     symbols_.emplace(compiler.getPreprocessor(), *places_, none_);
+    adaptParser(compiler);
   }
   std::unique_ptr<PPCallbacks> createPPCallbacks() override {
     return directiveIndexer(*places_, *symbols_, preamble_.facts);

@@ -36,8 +36,10 @@ struct Reference {
                           .Case("keyword", keyword)
                           .Case("type", type)
                           .Case("constant", constant)
+                          .Case("contextual", contextual)
                           .Case("attribute", attribute)
                           .Case("extension", extension)
+                          .Case("loopHint", loopHint)
                           .Case("directive", directive)
                           .Default(function);
         family.needs = rest.split('|').first.trim();

@@ -8,7 +8,18 @@ namespace clscope::editor {
 
 /// A word of the language itself.
 struct Builtin {
-  enum class Sort { function, keyword, type, constant, attribute, extension, directive };
+  /// A `contextual` word is a keyword only in some dialect, and elsewhere an ordinary name.
+  enum class Sort {
+    function,
+    keyword,
+    type,
+    constant,
+    contextual,
+    attribute,
+    extension,
+    loopHint,
+    directive
+  };
 
   std::string name;
   Sort sort = Sort::function;

@@ -320,6 +320,21 @@ void {retain,release}_event(clk_event_t event) -- Raises or lowers the event's r
 bool is_valid_event(clk_event_t event) -- Whether it is a live event.
 void capture_event_profiling_info(clk_event_t event, clk_profiling_info name, global void *value) -- Writes a command's times to `value` once it has finished.
 
+= function | cl_intel_channels | gentype is the type of the channel's items.
+gentype read_channel_{intel,altera}(channel gentype source) -- Takes the oldest item from the channel, and waits while it is empty.
+void write_channel_{intel,altera}(channel gentype target, gentype item) -- Adds an item to the channel, and waits while it is full.
+gentype read_channel_nb_{intel,altera}(channel gentype source, bool *valid) -- Takes an item if there is one, and sets `valid` to whether there was. It never waits.
+bool write_channel_nb_{intel,altera}(channel gentype target, gentype item) -- Adds an item if there is room, and returns whether there was. It never waits.
+= function | cl_intel_channels
+size_t get_compute_id(uint dim) -- Which copy of an autorun kernel this is, along a dimension of its num_compute_units.
+gentype __fpga_reg(gentype x) -- Gives `x`, through at least one more register in the pipeline.
+gentype __{pipelined,prefetching,burst_coalesced}_load(const global gentype *p)
+gentype __burst_coalesced_cached_load(const global gentype *p, int cache_bytes) -- Loads `*p` through this kind of load unit.
+void __{pipelined,burst_coalesced}_store(global gentype *p, gentype x) -- Stores to `*p` through this kind of store unit.
+= constant | cl_intel_channels
+CLK_CHANNEL_MEM_FENCE -- For mem_fence: orders this work-item's reads and writes of channels.
+= contextual
+channel -- Declares a queue between two kernels on an Intel FPGA, as in `channel float samples;`. It needs `#pragma OPENCL EXTENSION cl_intel_channels : enable`.
 = keyword
 {__,}kernel -- Marks a function that the host can launch. It must return void.
 {__,}global -- Memory that every work-item and the host can reach: buffers.
@@ -378,6 +393,29 @@ nosvm -- The pointer does not point to shared virtual memory.
 {always_inline,noinline} -- Forces or forbids inlining.
 overloadable -- Lets functions with different parameters share a name. An extension of Clang-based compilers.
 unused -- Silences the warning that something is not used.
+autorun -- Intel FPGA: the kernel starts with the device, takes no arguments, and starts again when it ends. It needs max_global_work_dim(0) or reqd_work_group_size.
+max_global_work_dim(count) -- Intel FPGA: the most dimensions that a launch has. 0 makes a single work-item, with no logic for IDs.
+task -- Intel FPGA: the kernel is a single work-item.
+num_compute_units(X, Y, Z) -- Intel FPGA: how many copies of the kernel are built, in one to three dimensions.
+num_simd_work_items(count) -- Intel FPGA: how many work-items go through the pipeline side by side.
+max_work_group_size(X, Y, Z) -- Intel FPGA: the largest work-group that the hardware must allow for.
+uses_global_work_offset(flag) -- Intel FPGA: 0 promises that no launch has a global offset.
+scheduler_target_fmax_mhz(mhz) -- Intel FPGA: the clock for which the kernel is pipelined.
+depth(items) -- Intel FPGA: the least number of items that the channel holds.
+io(name) -- Intel FPGA: joins one end of the channel to a port of the board.
+buffer_location(name) -- Intel FPGA: which of the board's memories the buffer is in.
+local_mem_size(bytes) -- Intel FPGA: the most local memory that the argument can be given.
+memory(kind) -- Intel FPGA: keeps the variable in a memory, such as "MLAB" or "BLOCK_RAM", and not in registers.
+numbanks(count) -- Intel FPGA: how many banks the memory has. A power of two.
+bankwidth(bytes) -- Intel FPGA: how wide each bank is. A power of two.
+bank_bits(bit, ...) -- Intel FPGA: the bits of the word's address that choose its bank.
+{singlepump,doublepump} -- Intel FPGA: runs the memory at the kernel's clock, or at twice that.
+num{read,write}ports(count) -- Intel FPGA: how many ports of that kind the memory has.
+max_replicates(count) -- Intel FPGA: the most copies of the memory that are made to serve more reads at once.
+private_copies(count) -- Intel FPGA: how many iterations of the loop around it have a copy of the variable at once.
+simple_dual_port -- Intel FPGA: no port of the memory both reads and writes.
+merge(name, direction) -- Intel FPGA: joins the variables that give one name into one memory, by "width" or by "depth".
+force_pow2_depth(flag) -- Intel FPGA: whether the memory's depth is rounded up to a power of two.
 = extension
 cl_khr_fp64 -- The type double.
 cl_khr_fp16 -- Arithmetic on the type half.
@@ -392,7 +430,18 @@ cl_khr_srgb_image_writes -- Writes to sRGB images.
 cl_{khr,intel}_subgroups -- Functions on sub-groups.
 cl_khr_subgroup_{ballot,shuffle,shuffle_relative,rotate,clustered_reduce,extended_types,non_uniform_vote,non_uniform_arithmetic} -- Further functions on sub-groups.
 cl_khr_{extended_bit_ops,integer_dot_product,kernel_clock} -- Further builtin functions.
-cl_intel_channels -- Channels between kernels on an FPGA.
+cl_{intel,altera}_channels -- Channels between kernels on an FPGA.
+cl_intel_arbitrary_precision_integers -- Integers of any width on an FPGA, such as int10_t from ihc_apint.h.
+= loopHint
+ivdep -- Intel FPGA: promises that the loop's iterations do not depend on each other through memory. `safelen(N)` and `array(NAME)` narrow the promise.
+ii -- Intel FPGA: the number of cycles from the start of one iteration to the next.
+loop_coalesce -- Intel FPGA: builds the nested loops that follow as one.
+loop_fuse -- Intel FPGA: joins the neighbouring loops in the block that follows.
+nofusion -- Intel FPGA: keeps the loop from being joined to its neighbours.
+max_concurrency -- Intel FPGA: the most iterations that are in the pipeline at once.
+max_interleaving -- Intel FPGA: the most runs of this inner loop that are in the pipeline at once.
+speculated_iterations -- Intel FPGA: how many iterations may start before the loop's condition is known.
+disable_loop_pipelining -- Intel FPGA: each iteration ends before the next starts.
 = directive
 {include,define,undef,ifdef,ifndef,elif,endif,pragma,error,warning,line} -- As in C.
 )";

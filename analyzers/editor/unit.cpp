@@ -140,7 +140,7 @@ struct Unit::Pass : ASTFrontendAction {
       preprocessor.addPPCallbacks(std::make_unique<EntryWatcher>(
           *places, [this](SourceLocation) { wasInSkippedBody |= isSkippingIncluder; },
           [this] { hasLeftDocument = true; }));
-    preprocessor.setTokenWatcher([this](const Token& token) {
+    adaptParser(compiler, [this](const Token& token) {
       skipper->onToken(token);
       overloads->onToken(token);
       if (onToken)
@@ -362,6 +362,7 @@ std::vector<Problem> checkThoroughly(const SourceInput& input) {
     void ExecuteAction() override {
       Places places(getCompilerInstance().getPreprocessor(), focus);
       collector.places = &places;
+      adaptParser(getCompilerInstance());
       SyntaxOnlyAction::ExecuteAction();
       collector.places = nullptr;
     }

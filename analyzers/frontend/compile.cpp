@@ -2,12 +2,13 @@
 
 #include "analyzers/frontend/bundled.h"
 #include "analyzers/frontend/diagnostics.h"
+#include "analyzers/frontend/fpga.h"
 #include "protocol/failure.h"
 
-#include <clang/Basic/OpenCLOptions.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <clang/Frontend/Utils.h>
 #include <fmt/format.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -41,12 +42,21 @@ void addDialect(const Dialect& dialect, std::vector<std::string>& arguments) {
   }
 }
 
+/// Clang's one way to reach the preprocessor of an action before it runs.
+struct ParserAdapter : clang::DependencyCollector {
+  explicit ParserAdapter(clang::CompilerInstance& compiler) : compiler(compiler) {}
+  void attachToPreprocessor(clang::Preprocessor&) override { adaptParser(compiler); }
+  clang::CompilerInstance& compiler;
+};
+
 } // namespace
 
 FileSystem fileSystemFor(const SourceInput& input) {
   auto unsaved = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   for (const auto& [path, text] : input.unsaved)
     unsaved->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text, path));
+  for (const auto& [name, text] : fpgaHeaders())
+    unsaved->addFile(fpgaHeaderFolder + "/" + name, 0, llvm::MemoryBuffer::getMemBuffer(text));
   auto files =
       llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   files->pushOverlay(unsaved);
@@ -66,9 +76,13 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const SourceInput& inpu
                                      "-fdeclare-opencl-builtins",
                                      "-internal-isystem",
                                      bundledOr(CLANG_RESOURCE_DIR "/include"),
+                                     "-internal-isystem",
+                                     fpgaHeaderFolder.str(),
                                      "-ferror-limit",
                                      "200"};
   addDialect(input.dialect, arguments);
+  if (isFpga(input))
+    arguments.insert(arguments.end(), {"-include", fpgaHeader.str()});
   for (const auto& [name, value] : options.defines)
     arguments.push_back(fmt::format("-D{}={}", name, value.c_str()));
   for (const std::string& folder : options.includes)
@@ -92,6 +106,12 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const SourceInput& inpu
   return invocation;
 }
 
+void adaptParser(clang::CompilerInstance& compiler,
+                 std::function<void(const clang::Token&)> watcher) {
+  dropFalseAlarms(compiler);
+  watchForFpgaDialect(compiler, std::move(watcher));
+}
+
 std::vector<Finding> compile(std::shared_ptr<clang::CompilerInvocation> invocation,
                              FileSystem files, clang::FrontendAction& action) {
   FindingCollector collector(invocation->getFrontendOpts().Inputs.front().getFile().str());
@@ -99,6 +119,8 @@ std::vector<Finding> compile(std::shared_ptr<clang::CompilerInvocation> invocati
   compiler.setInvocation(std::move(invocation));
   compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);
   compiler.createFileManager(std::move(files));
+  if (!action.usesPreprocessorOnly())
+    compiler.addDependencyCollector(std::make_shared<ParserAdapter>(compiler));
   compiler.ExecuteAction(action);
   return std::move(collector.findings);
 }

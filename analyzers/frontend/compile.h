@@ -4,11 +4,14 @@
 
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
 
+#include <functional>
 #include <memory>
 
 namespace clang {
+class CompilerInstance;
 class CompilerInvocation;
 class FrontendAction;
+class Token;
 } // namespace clang
 namespace llvm::vfs {
 class FileSystem;
@@ -25,6 +28,11 @@ FileSystem fileSystemFor(const SourceInput& input);
 /// -triple replaces the default, SPIR.
 std::shared_ptr<clang::CompilerInvocation>
 invocationFor(const SourceInput& input, const std::vector<std::string>& extra = {});
+
+/// Teaches a parse what Clang does not know of OpenCL. It needs a preprocessor, whose one token
+/// watcher it takes; `watcher` gets the tokens too. compile() does this by itself.
+void adaptParser(clang::CompilerInstance& compiler,
+                 std::function<void(const clang::Token&)> watcher = nullptr);
 
 /// Runs the action, and returns Clang's diagnostics.
 std::vector<Finding> compile(std::shared_ptr<clang::CompilerInvocation> invocation,

@@ -1,6 +1,9 @@
 #include "analyzers/frontend/diagnostics.h"
 
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Lexer.h>
 
 #include <filesystem>
@@ -23,7 +26,52 @@ std::optional<Fix> fixOf(const clang::Diagnostic& diagnostic, const clang::LangO
   return fix.replacements.empty() ? std::nullopt : std::optional(fix);
 }
 
+class FalseAlarmFilter : public clang::DiagnosticConsumer {
+public:
+  explicit FalseAlarmFilter(clang::CompilerInstance& compiler)
+      : compiler_(compiler), consumer_(compiler.getDiagnosticClient()) {}
+
+  void BeginSourceFile(const clang::LangOptions& language,
+                       const clang::Preprocessor* preprocessor) override {
+    consumer_.BeginSourceFile(language, preprocessor);
+  }
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    if (level != clang::DiagnosticsEngine::Note)
+      isDropping_ = level == clang::DiagnosticsEngine::Warning && isFalseAlarm(diagnostic);
+    if (!isDropping_)
+      consumer_.HandleDiagnostic(level, diagnostic);
+  }
+
+private:
+  bool isFalseAlarm(const clang::Diagnostic& diagnostic) const {
+    using namespace clang;
+    if (diagnostic.getID() != diag::warn_sometimes_uninit_var &&
+        diagnostic.getID() != diag::warn_maybe_uninit_var)
+      return false;
+    // These warnings come as a function ends.
+    const FunctionDecl* last = nullptr;
+    for (const Decl* declared : compiler_.getASTContext().getTranslationUnitDecl()->noload_decls())
+      if (const auto* function = dyn_cast<FunctionDecl>(declared); function && function->hasBody())
+        last = function;
+    auto name = DeclarationName::getFromOpaqueInteger(diagnostic.getRawArg(0));
+    return last && llvm::any_of(last->decls(), [&](const Decl* declared) {
+             const auto* variable = dyn_cast<VarDecl>(declared);
+             return variable && variable->getDeclName() == name &&
+                    variable->getType().getAddressSpace() == LangAS::opencl_local;
+           });
+  }
+
+  clang::CompilerInstance& compiler_;
+  clang::DiagnosticConsumer& consumer_;
+  bool isDropping_ = false;
+};
+
 } // namespace
+
+void dropFalseAlarms(clang::CompilerInstance& compiler) {
+  compiler.getDiagnostics().setClient(new FalseAlarmFilter(compiler));
+}
 
 std::string tidyPath(llvm::StringRef path) {
   namespace fs = std::filesystem;

@@ -1,5 +1,6 @@
 #include "analyzers/frontend/ir.h"
 
+#include "analyzers/frontend/channels.h"
 #include "analyzers/frontend/compile.h"
 #include "analyzers/frontend/diagnostics.h"
 
@@ -7,6 +8,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -95,6 +97,28 @@ void pinOverrunArrays(Function& kernel) {
   }
 }
 
+bool isChannel(const Value& object) {
+  const auto* variable = dyn_cast<GlobalVariable>(&object);
+  const Type* type = variable ? variable->getValueType() : object.getType();
+  while (type->isArrayTy())
+    type = type->getArrayElementType();
+  return type->isStructTy() &&
+         type->getStructName().split('.').second.starts_with(channelTypePrefix);
+}
+
+/// A channel is passed as the pointer that it holds. Its own address says more, and costs no load.
+void passChannelsByAddress(Function& kernel) {
+  if (none_of(kernel.getParent()->globals(), isChannel))
+    return;
+  for (Instruction& instruction : make_early_inc_range(instructions(kernel)))
+    if (auto* load = dyn_cast<LoadInst>(&instruction);
+        load && load->getType() == load->getPointerOperandType() &&
+        isChannel(*getUnderlyingObject(load->getPointerOperand(), 0))) {
+      load->replaceAllUsesWith(load->getPointerOperand());
+      load->eraseFromParent();
+    }
+}
+
 } // namespace
 
 std::unique_ptr<Module> compileToIr(const SourceInput& input, bool fp64, LLVMContext& context,
@@ -130,6 +154,7 @@ void normalizeKernel(Function& kernel) {
   analyses.registerPass([] { return AssumptionAnalysis(); });
   analyses.registerPass([] { return TargetIRAnalysis(); });
   SROAPass(SROAOptions::PreserveCFG).run(kernel, analyses);
+  passChannelsByAddress(kernel);
 
   DominatorTree dominators(kernel);
   LoopInfo loops(dominators);

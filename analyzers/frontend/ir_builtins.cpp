@@ -11,6 +11,8 @@ BuiltinCall::Kind kindOf(StringRef name, bool takesPointer) {
   using enum BuiltinCall::Kind;
   if (name.contains("_image"))
     return image;
+  if (name.starts_with("read_channel_") || name.starts_with("write_channel_"))
+    return channel;
   if (name.contains("sub_group"))
     return subGroup;
   return StringSwitch<BuiltinCall::Kind>(name)

@@ -21,6 +21,7 @@ struct BuiltinCall {
     vectorLoad,
     vectorStore,
     image,
+    channel,
     /// Such as sincos, which also writes through its last argument.
     pointerResult,
     /// Such as printf and the fences, which touch nothing that is checked.

@@ -1,8 +1,10 @@
 #include "analyzers/frontend/prepare.h"
 
+#include "analyzers/frontend/channels.h"
 #include "analyzers/frontend/compile.h"
 #include "analyzers/frontend/diagnostics.h"
 #include "analyzers/frontend/flatten.h"
+#include "analyzers/frontend/fpga.h"
 #include "analyzers/frontend/signature.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -57,10 +59,12 @@ private:
   void EndSourceFileAction() override {
     flattener_->write(input_.options, prepared_);
     prepared_.kernels = signaturesOf(getCompilerInstance().getASTContext());
+    prepared_.channels = channelsOf(getCompilerInstance().getASTContext());
     const SourceManager& sources = getCompilerInstance().getSourceManager();
     for (const auto& [file, contents] :
          llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end()))
-      if (auto text = contents->getBufferDataIfLoaded())
+      if (auto text = contents->getBufferDataIfLoaded();
+          text && !file.getName().starts_with(fpgaHeaderFolder))
         prepared_.dependencies.push_back({tidyPath(file.getName()), llvm::xxh3_64bits(*text)});
   }
 

@@ -1,6 +1,7 @@
 #include "analyzers/frontend/signature.h"
 
 #include "analyzers/frontend/diagnostics.h"
+#include "analyzers/frontend/fpga.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -85,6 +86,7 @@ public:
     StringRef name = callee->getName();
     bool asksGroup = name.starts_with("get_local_") || name == "get_group_id";
     signature_.usesGroups |= asksGroup || name.ends_with("barrier");
+    signature_.usesIds |= asksGroup || name.starts_with("get_global_") || name == "get_num_groups";
     if (call->getNumArgs() == 0)
       return true;
     const Expr* first = call->getArg(0)->IgnoreParenImpCasts();
@@ -181,6 +183,9 @@ std::vector<Signature> signaturesOf(ASTContext& context) {
         locate(context.getSourceManager(), kernel->getLocation()), kernel->getNameAsString()});
     if (const auto* size = kernel->getAttr<ReqdWorkGroupSizeAttr>())
       signature.requiredLocal = {size->getXDim(), size->getYDim(), size->getZDim()};
+    signature.autorun = fpgaAttribute(*kernel, "autorun").has_value();
+    signature.computeUnits =
+        fpgaAttribute(*kernel, "num_compute_units").value_or(std::vector<uint64_t>());
     Usage usage(context, signature);
     usage.TraverseStmt(kernel->getBody());
     for (const ParmVarDecl* parameter : kernel->parameters()) {

@@ -79,7 +79,7 @@ struct Access : Event {
   bool atomic = false;
   /// Part of an asynchronous copy, which the group makes as one.
   bool collective = false;
-  /// After a loop that waits on an atomic, which may be a lock.
+  /// After a loop that waits on an atomic, or a fence on channels. Either may be a lock.
   bool maybeLocked = false;
   Phases phases;
   /// What is written, where known.
@@ -94,6 +94,14 @@ struct Collective : Event {
   Terms uniformArguments;
 };
 
+struct ChannelUse : Event {
+  /// Past the last array if it is not known.
+  size_t array = 0;
+  Term element;
+  bool write = false;
+  bool blocking = false;
+};
+
 struct Branch : Event {
   Term condition;
 };
@@ -104,6 +112,8 @@ struct Behaviour {
   Scenario scenario;
   /// If groups make no difference to the kernel, the whole launch is one group.
   std::array<Term, 3> localId, groupId;
+  /// Which copy of a replicated FPGA kernel this is.
+  std::array<Term, 3> computeId;
   Extent offset{};
   /// False for the IDs that a last, smaller group lacks.
   Term exists = 1;
@@ -113,6 +123,9 @@ struct Behaviour {
   std::vector<Access> accesses;
   std::vector<Collective> collectives;
   std::vector<Branch> branches;
+  std::vector<ChannelUse> channelUses;
+  /// For each counter, the iteration in which its loop ends.
+  llvm::DenseMap<const Node*, const Node*> lastIterations;
   /// The conditions of loops that could be unrolled if their arguments were known.
   Terms undecidedLoops;
   /// Why some accesses may be missing, and why some events of any kind may be.

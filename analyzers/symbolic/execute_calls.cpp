@@ -108,6 +108,12 @@ Lanes Executor::pureCall(const CallBase& call, const BuiltinCall& builtin) {
     return unpredictable(type);
   StringRef name = builtin.name;
   Type* from = call.getArgOperand(0)->getType();
+  if (name == "get_compute_id") {
+    Term id = 0;
+    for (auto [dimension, copy] : enumerate(result_.computeId))
+      id = choice(equal(in[0][0], uint64_t(dimension)), copy, id);
+    return {id};
+  }
   if (name == "any" || name == "all") {
     Terms lanes = map_to_vector<2>(in[0], [](Term lane) { return lane < 0; });
     return {name == "any" ? anyOf(lanes) : allOf(lanes)};
@@ -175,6 +181,30 @@ Lanes Executor::collectiveCall(const CallBase& call, const BuiltinCall& builtin)
   if (!trial_)
     result_.collectives.push_back(std::move(event));
   return result;
+}
+
+Lanes Executor::channelCall(const CallBase& call, const BuiltinCall& builtin) {
+  unsigned first = call.hasStructRetAttr();
+  const Value* channel = call.getArgOperand(first);
+  Lanes address = valueOf(channel);
+  ChannelUse use{here(call), size_t(address[0].constant().value_or(-1)),
+                 quotient(address[1], layout_.getPointerTypeSize(channel->getType())),
+                 builtin.name.starts_with("write"), !builtin.name.contains("_nb")};
+  // A struct travels through memory, and so does the flag of a read that does not wait.
+  for (auto [index, argument] : enumerate(call.args()))
+    if (Type* item = call.getParamByValType(index))
+      record(call, valueOf(argument),
+             {.bytes = layout_.getTypeStoreSize(item).getFixedValue(), .reads = true});
+    else if (index < first)
+      record(call, valueOf(argument),
+             {.bytes = layout_.getTypeStoreSize(call.getParamStructRetType(0)).getFixedValue(),
+              .writes = true});
+    else if (index > first && !use.write)
+      record(call, valueOf(argument), {.bytes = 1, .writes = true});
+  if (!trial_)
+    result_.channelUses.push_back(std::move(use));
+  // Not any data: only what another kernel chose to send.
+  return unpredictable(call.getType());
 }
 
 void Executor::asyncCopy(const CallBase& call, const BuiltinCall& builtin) {
@@ -287,6 +317,8 @@ Lanes Executor::call(const CallBase& call) {
       inputs.append(valueOf(operand));
     return unmodelled(name, inputs, type);
   }
+  case BuiltinCall::channel:
+    return channelCall(call, builtin);
   case BuiltinCall::pointerResult: {
     bool givesIntegers = name == "frexp" || name == "lgamma_r" || name == "remquo";
     uint64_t scalar = givesIntegers ? 4 : type->getScalarSizeInBits() / 8;
@@ -304,6 +336,14 @@ Lanes Executor::call(const CallBase& call) {
       storage.overwrite();
     return unpredictable(type);
   case BuiltinCall::harmless:
+    // The flag is CLK_CHANNEL_MEM_FENCE, by which kernels hand buffers to each other.
+    if (name == "mem_fence" && argument(0)[0].constant().value_or(0) & 4 &&
+        !result_.channelUses.empty()) {
+      maybeLocked_ = true;
+      for (auto [array, storage] : zip(result_.arrays, storage_))
+        if (array.memory == Memory::global)
+          storage.overwrite();
+    }
     return unmodelled(name, {}, type);
   case BuiltinCall::pure:
     return pureCall(call, builtin);

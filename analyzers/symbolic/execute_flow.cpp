@@ -38,6 +38,10 @@ Executor::Executor(const Kernel& kernel, const Scenario& scenario)
     context_ = result_.exists =
         result_.exists && result_.globalId(d) < scenario.global[d] + result_.offset[d];
   }
+  if (kernel.signature.autorun)
+    for (auto [id, copies] : zip(result_.computeId, kernel.signature.computeUnits))
+      if (copies > 1)
+        id = variable({0, int64_t(copies) - 1}, onCounter);
   for (const Argument& argument : kernel.function.args()) {
     Lanes value = argumentValue(argument);
     values_[&argument] = value;
@@ -89,7 +93,9 @@ const BasicBlock* Executor::controlEquivalent(const BasicBlock* block, const Loo
   SmallPtrSet<const BasicBlock*, 16> seen{block};
   for (SmallVector<const BasicBlock*> pending{above->getBlock()}; !pending.empty();) {
     const BasicBlock* next = pending.pop_back_val();
-    if (isa<ReturnInst>(next->getTerminator()))
+    const Loop* around = kernel_.loops.getLoopFor(next);
+    if (isa<ReturnInst>(next->getTerminator()) ||
+        (around != loop && around->getHeader() == next && around->hasNoExitBlocks()))
       return nullptr;
     for (const BasicBlock* successor : successors(next)) {
       if (loop && (successor == loop->getHeader() || !loop->contains(successor)))

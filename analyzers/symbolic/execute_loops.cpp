@@ -250,6 +250,8 @@ Executor::Edges Executor::summarize(const Loop& loop, const Edge& entry, const L
     goesOn = goesOn && counter <= last;
   }
 
+  result_.lastIterations[counter.node()] = last.node();
+
   Edge start{entry.to, entry.guard && (isFirst || goesOn)};
   for (const auto& value : shape.carried) {
     Type* type = value.phi ? value.phi->getType() : nullptr;

@@ -79,6 +79,7 @@ private:
   Term workItemQuery(llvm::StringRef name, size_t dimension);
   Lanes pureCall(const llvm::CallBase& call, const BuiltinCall& builtin);
   Lanes collectiveCall(const llvm::CallBase& call, const BuiltinCall& builtin);
+  Lanes channelCall(const llvm::CallBase& call, const BuiltinCall& builtin);
   void asyncCopy(const llvm::CallBase& call, const BuiltinCall& builtin);
   void copyMemory(const llvm::MemIntrinsic& call);
 

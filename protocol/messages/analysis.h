@@ -2,6 +2,7 @@
 
 // What static analysis says of a kernel, and how a worker is asked for it.
 
+#include "protocol/messages/channel.h"
 #include "protocol/messages/device_profile.h"
 #include "protocol/messages/kernel.h"
 #include "protocol/messages/source.h"
@@ -159,8 +160,9 @@ CLSCOPE_FIELDS(LaunchFacts, kernel, global, local, offset, arguments)
 struct SourceAnalysis {
   std::vector<Finding> findings;
   std::vector<KernelAnalysis> kernels;
+  std::vector<FpgaChannel> channels;
 };
-CLSCOPE_FIELDS(SourceAnalysis, findings, kernels)
+CLSCOPE_FIELDS(SourceAnalysis, findings, kernels, channels)
 
 struct AnalyzeSourceRequest : SourceInput {
   static constexpr auto method = "analyze";

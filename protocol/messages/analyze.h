@@ -9,9 +9,10 @@ namespace clscope {
 struct AnalyzeResult : CommandResult {
   std::vector<std::string> files;
   std::vector<KernelAnalysis> kernels;
+  std::vector<FpgaChannel> channels;
   DeviceProfile profile;
 };
-CLSCOPE_FIELDS_WITH_BASE(AnalyzeResult, CommandResult, files, kernels, profile)
+CLSCOPE_FIELDS_WITH_BASE(AnalyzeResult, CommandResult, files, kernels, channels, profile)
 
 struct AnalyzeRequest : Launch {
   static constexpr auto method = "opencl/analyze";

@@ -28,6 +28,8 @@ struct DeviceProfile {
   std::optional<std::string> processor;
   uint32_t addressBits = 64;
   bool fp64 = true;
+  /// Whether its compiler reads Intel's dialect for FPGAs, and builds a pipeline from a kernel.
+  bool fpga = false;
   std::optional<uint64_t> maxWorkGroupSize;
   std::optional<uint64_t> localMemoryBytes;
   std::optional<uint64_t> constantMemoryBytes;
@@ -40,7 +42,7 @@ struct DeviceProfile {
   /// Where the figures came from, by the names of their fields.
   std::map<std::string, std::string> sources;
 };
-CLSCOPE_FIELDS(DeviceProfile, name, description, backend, processor, addressBits, fp64,
+CLSCOPE_FIELDS(DeviceProfile, name, description, backend, processor, addressBits, fp64, fpga,
                maxWorkGroupSize, localMemoryBytes, constantMemoryBytes, waveSize, cacheLineBytes,
                localBanks, unit, sources)
 

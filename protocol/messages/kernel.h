@@ -58,8 +58,14 @@ struct Signature : Location {
   std::vector<uint64_t> localArrayShape;
   /// Of all the __local variables that it declares.
   uint64_t localArrayBytes = 0;
+  /// On an FPGA: whether it starts with the device, and the sizes of num_compute_units, if given.
+  bool autorun = false;
+  std::vector<uint64_t> computeUnits;
+  /// Whether it asks for an ID or a size of the launch. If not, it is meant for one work-item.
+  bool usesIds = false;
 };
 CLSCOPE_FIELDS_WITH_BASE(Signature, Location, name, parameters, requiredLocal, dimensions,
-                         usesGroups, localArrayShape, localArrayBytes)
+                         usesGroups, localArrayShape, localArrayBytes, autorun, computeUnits,
+                         usesIds)
 
 } // namespace clscope

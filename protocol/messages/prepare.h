@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/messages/channel.h"
 #include "protocol/messages/kernel.h"
 #include "protocol/messages/source.h"
 
@@ -31,8 +32,10 @@ struct PreparedSource {
   std::vector<std::string> undecidedMacros;
   /// Clang's opinion. The driver's is the one that counts.
   std::vector<Finding> findings;
+  std::vector<FpgaChannel> channels;
 };
-CLSCOPE_FIELDS(PreparedSource, text, lines, kernels, dependencies, undecidedMacros, findings)
+CLSCOPE_FIELDS(PreparedSource, text, lines, kernels, dependencies, undecidedMacros, findings,
+               channels)
 
 struct PrepareRequest : SourceInput {
   static constexpr auto method = "prepare";

@@ -50,13 +50,19 @@ DeviceProfile profileNamed(const std::string& name) {
     return parseProfile(readText(absolutePath(name)), name);
   std::vector<std::string> names;
   for (const DeviceProfile& profile : builtInProfiles()) {
-    if (boost::iequals(profile.name, name) || boost::istarts_with(profile.name, name + "-") ||
-        profile.processor == name)
+    bool isShortName =
+        profile.fpga ? boost::iequals(name, "fpga") : boost::istarts_with(profile.name, name + "-");
+    if (isShortName || boost::iequals(profile.name, name) || profile.processor == name)
       return profile;
     names.push_back(profile.name);
   }
   fail(Blame::input, "choose the device profile", fmt::format("there is no profile \"{}\"", name),
        fmt::format("Use a .json file, or one of: {}.", fmt::join(names, ", ")));
+}
+
+void addMacrosOf(const DeviceProfile& profile, CompileOptions& options) {
+  if (profile.fpga)
+    options.defines.try_emplace("INTELFPGA_CL", MacroValue{"1"});
 }
 
 DeviceProfile captureProfile(const Context& context, const Placement& placement) {
@@ -74,11 +80,13 @@ DeviceProfile captureProfile(const Context& context, const Placement& placement)
       .description = fmt::format("{}, driver {}", device.platform, device.driverVersion),
       .addressBits = device.addressBits,
       .fp64 = std::ranges::count(device.extensions, "cl_khr_fp64") > 0,
+      .fpga = std::ranges::count(device.extensions, "cl_intel_channels") > 0,
       .maxWorkGroupSize = device.maxWorkGroupSize,
       .localMemoryBytes = device.localMemoryBytes,
       .constantMemoryBytes = device.constantMemoryBytes,
       .waveSize = uint32_t(std::clamp<uint64_t>(probe.kernels[0].preferredMultiple, 1, 4096))};
-  profile.sources["addressBits, fp64, maxWorkGroupSize, localMemoryBytes, constantMemoryBytes"] =
+  profile
+      .sources["addressBits, fp64, fpga, maxWorkGroupSize, localMemoryBytes, constantMemoryBytes"] =
       "clGetDeviceInfo";
   profile.sources["waveSize"] = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE of a trivial kernel";
   profile.sources["cacheLineBytes"] =

@@ -156,7 +156,7 @@ const AddSubcommand analyze(
      "clscope analyze --profile amd --local 16,16 matmul.cl",
      Flags{{"PATH", "/sources", Flag::list, "", "Source files, run files, or folders of sources"},
            {"--profile", "/profile", Flag::text, "PROFILE",
-            "amd, nvidia, intel, adreno, mali, vivante, or a .json file"},
+            "amd, nvidia, intel, adreno, mali, vivante, fpga, or a .json file"},
            {"--assembly", "/assembly", Flag::toggle, "",
             "Show AMD assembly or PTX beside source lines"},
            {"--ir", "/ir", Flag::toggle, "", "Show the LLVM IR that is analysed"},

@@ -45,6 +45,7 @@ public:
   SourceAnalysis check(const DeviceProfile& profile, bool ir) {
     request_.profile = profile;
     request_.dialect.addressBits = profile.addressBits;
+    addMacrosOf(profile, request_.options);
     request_.ir = ir;
     SourceAnalysis analysis = context_.get<Workers>().call(request_, call_);
     analysis.findings.insert(analysis.findings.end(), problems_.begin(), problems_.end());
@@ -199,6 +200,7 @@ AnalyzeResult analyze(const Context& context, const AnalyzeRequest& request) {
   for (size_t index = 0; index < launches.size(); ++index) {
     result.files.push_back(launches[index].source);
     std::ranges::move(analyses[index].kernels, std::back_inserter(result.kernels));
+    std::ranges::move(analyses[index].channels, std::back_inserter(result.channels));
     // Sources that share a header share its findings.
     for (Finding& finding : analyses[index].findings)
       if (finding.file == launches[index].source ||

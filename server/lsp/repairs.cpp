@@ -1,5 +1,6 @@
 #include "server/lsp/repairs.h"
 
+#include "server/analysis/profiles.h"
 #include "server/workspace/files.h"
 #include "server/workspace/options.h"
 #include "server/workspace/project.h"
@@ -203,6 +204,8 @@ Reading readingOf(const Context& context, const std::string& path, Documents::Te
     merge(options, settings);
     reading.configPath = settings.configPath;
     reading.configFiles = std::move(settings.consulted);
+    if (settings.profile)
+      addMacrosOf(profileNamed(*settings.profile), options);
   } catch (const Error& error) {
     reading.configFailure = error.failure;
     for (std::string folder = path; !folder.empty();)

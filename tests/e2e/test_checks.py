@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from support.marks import marked
+
 PRELUDE = """
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 #define IDS int l = get_local_id(0), g = get_global_id(0)
@@ -19,11 +21,6 @@ def kernel(body, parameters="", helpers=""):
 
 def check(server, write, source, launch=None, hints=()):
     result = server.request("opencl/analyze", {"source": write("k.cl", source)} | (launch or {}))
-    expected = {
-        (number, found[1])
-        for number, line in enumerate(source.split("\n"), 1)
-        if (found := re.search(r"//! (\S+)", line))
-    }
     actual = {
         (one["line"], one["rule"])
         for one in result["findings"]
@@ -31,7 +28,7 @@ def check(server, write, source, launch=None, hints=()):
         or (one["severity"] == "warning" and one["rule"] != "compile")
         or one["rule"] in hints
     }
-    assert actual == expected, result["findings"]
+    assert actual == marked(source), result["findings"]
     return result
 
 
