@@ -168,7 +168,7 @@ def test_findings_name_the_users_files(write, tmp_path):
     assert "inc/get.h:3:6: note: inside this macro" in printed
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.cl*")), ids=lambda path: path.name)
 def test_examples_are_clean(server, example):
     assert server.request("opencl/sanitize", {"source": example})["findings"] == []
 
