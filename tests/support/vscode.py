@@ -128,6 +128,8 @@ def vscode(home, workspace, trusted=True):
             page = new_page(browser, 1600, 950)
             page.goto(f"{address}?folder={quote(str(workspace))}")
             expect(page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible()
+            # Until the extension has been read, the palette lacks its commands.
+            expect(page.locator(".activitybar").get_by_label("clscope").first).to_be_visible()
             try:
                 yield Workbench(page, process, workspace)
             except Exception:
