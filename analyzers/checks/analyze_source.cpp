@@ -5,8 +5,11 @@
 #include "analyzers/checks/traps.h"
 #include "analyzers/checks/verify.h"
 #include "analyzers/frontend/channels.h"
+#include "analyzers/frontend/fpga.h"
 #include "analyzers/frontend/signature.h"
+#include "analyzers/symbolic/solver.h"
 
+#include <clang/AST/ASTContext.h>
 #include <llvm/IR/DebugInfo.h>
 
 #include <chrono>
@@ -64,6 +67,7 @@ void addCost(const Kernel& kernel, const Verification& verification, const Devic
 }
 
 KernelAnalysis analyzeKernel(llvm::Function& function, const Signature& signature,
+                             const std::vector<uint64_t>& largestGroup,
                              const AnalyzeSourceRequest& request, Design& design,
                              std::vector<Finding>& findings) {
   auto start = std::chrono::steady_clock::now();
@@ -80,6 +84,7 @@ KernelAnalysis analyzeKernel(llvm::Function& function, const Signature& signatur
   for (const LaunchFacts& facts : launches) {
     TermArena arena;
     Kernel kernel(function, signature, facts);
+    kernel.largestGroup = largestGroup;
     Verification verification = verify(kernel);
     llvm::append_range(findings, verification.findings);
     if (result.verdicts.empty()) {
@@ -92,20 +97,34 @@ KernelAnalysis analyzeKernel(llvm::Function& function, const Signature& signatur
       if (kept.status != ProofStatus::refuted && verdict.status != ProofStatus::proved)
         kept = verdict;
   }
+  // With its helpers inlined it may take megabytes.
+  if (!request.ir && function.use_empty())
+    function.deleteBody();
   result.analysisNs = (std::chrono::steady_clock::now() - start) / std::chrono::nanoseconds(1);
   return result;
+}
+
+std::map<std::string, std::vector<uint64_t>> largestGroupsIn(const clang::ASTContext& ast) {
+  std::map<std::string, std::vector<uint64_t>> byKernel;
+  for (const clang::Decl* declaration : ast.getTranslationUnitDecl()->decls())
+    if (auto sides = fpgaAttribute(*declaration, "max_work_group_size"))
+      byKernel[cast<clang::NamedDecl>(declaration)->getNameAsString()] = *sides;
+  return byKernel;
 }
 
 } // namespace
 
 SourceAnalysis analyzeSource(const AnalyzeSourceRequest& request) {
+  Solver::startAhead();
   SourceAnalysis result;
   std::vector<Signature> signatures;
+  std::map<std::string, std::vector<uint64_t>> largestGroups;
   std::vector<Finding> traps;
   llvm::LLVMContext context;
   auto module = compileToIr(request, request.profile.fp64, context, result.findings,
                             [&](clang::ASTContext& ast) {
                               signatures = signaturesOf(ast);
+                              largestGroups = largestGroupsIn(ast);
                               result.channels = channelsOf(ast);
                               traps = findTraps(ast);
                               checkAutorunKernels(ast, traps);
@@ -125,8 +144,8 @@ SourceAnalysis analyzeSource(const AnalyzeSourceRequest& request) {
     llvm::Function* function = module->getFunction(signature.name);
     if (request.kernel.value_or(signature.name) == signature.name && function &&
         !function->isDeclaration())
-      result.kernels.push_back(
-          analyzeKernel(*function, signature, request, design, result.findings));
+      result.kernels.push_back(analyzeKernel(*function, signature, largestGroups[signature.name],
+                                             request, design, result.findings));
     else
       design.isComplete = false;
   }

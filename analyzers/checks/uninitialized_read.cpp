@@ -82,6 +82,41 @@ private:
     return search(read, part, unproved);
   }
 
+  /// A guard such as `if (i < n)` shows that the author expects a last group that is partly empty.
+  /// Its idle work-items leave gaps, which a reduction by the others then takes in.
+  bool takesInGap(const Access& read, Term byte, Term unproved, Term written) {
+    auto limitsProblem = [](const Access* write) {
+      return write->counters.empty() && llvm::any_of(conjunctsOf(write->guard), [](Term part) {
+               return part->op == Op::atMostZero && part.has(onGroup) && part.has(onArgument);
+             });
+    };
+    auto storesIt = [&](const Access& access) {
+      return access.array == read.array && access.writes && access.order > read.order &&
+             access.guard == read.guard;
+    };
+    auto guarded = llvm::find_if(writes_, limitsProblem);
+    if (guarded == writes_.end() || llvm::none_of(behaviour_.accesses, storesIt))
+      return false;
+    Term fault = unproved && (*guarded)->guard;
+    if (fault.has(onData | onOpaque) || solver_.check(fault) != Solver::possible)
+      return false;
+    Substitution example;
+    for (const Node* variable : (fault + byte)->variables)
+      example.set(Term(variable), solver_.valueOf(Term(variable)));
+    for (const auto& [name, argument] : behaviour_.symbolicArguments)
+      example.set(argument, solver_.valueOf(argument));
+    Finding finding =
+        findingAt(read, fault,
+                  fmt::format("work-item {} reads `{}`, which no work-item has written{}",
+                              nameItem(behaviour_, solver_), array_.element(solver_.valueOf(byte)),
+                              nameArguments(behaviour_, solver_, fault)));
+    if (solver_.check(example(written)) != Solver::never)
+      return false;
+    finding.severity = Severity::warning;
+    outcome_.findings.push_back(std::move(finding));
+    return true;
+  }
+
   /// Takes examples of the read in turn. Each is a fault, or has a writer whose distance from the
   /// reader may serve many more.
   bool search(const Access& read, Term part, Term unproved) {
@@ -101,6 +136,8 @@ private:
         notPadding && Certainty(onOpaque)(read.phases[localPhase]) &&
         (anyOf(ways).is(0) ? Certainty(onOpaque)(read.guard) : certainlyMade(read, array_));
 
+    if (takesInGap(read, byte, unproved && certain, anyOf(ways)))
+      return true;
     Term untried = 1;
     for (int attempt = 0; attempt < maxAttempts; ++attempt) {
       if (!findWitness(solver_, unproved, [&] { return certain && untried; }, read, outcome_))

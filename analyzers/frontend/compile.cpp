@@ -51,6 +51,12 @@ struct ParserAdapter : clang::DependencyCollector {
 
 } // namespace
 
+std::string clangResources() {
+  static const std::string folder =
+      std::filesystem::path(bundledOr(CLANG_RESOURCE_DIR "/include")).parent_path();
+  return folder;
+}
+
 FileSystem fileSystemFor(const SourceInput& input) {
   auto unsaved = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   for (const auto& [path, text] : input.unsaved)
@@ -75,9 +81,10 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const SourceInput& inpu
                                      "-finclude-default-header",
                                      "-fdeclare-opencl-builtins",
                                      "-internal-isystem",
-                                     bundledOr(CLANG_RESOURCE_DIR "/include"),
+                                     clangResources() + "/include",
                                      "-internal-isystem",
                                      fpgaHeaderFolder.str(),
+                                     "-fexperimental-max-bitint-width=4096",
                                      "-ferror-limit",
                                      "200"};
   addDialect(input.dialect, arguments);
@@ -119,7 +126,7 @@ std::vector<Finding> compile(std::shared_ptr<clang::CompilerInvocation> invocati
   compiler.setInvocation(std::move(invocation));
   compiler.createDiagnostics(&collector, /*ShouldOwnClient=*/false);
   compiler.createFileManager(std::move(files));
-  if (!action.usesPreprocessorOnly())
+  if (!action.usesPreprocessorOnly() && compiler.getLangOpts().OpenCL)
     compiler.addDependencyCollector(std::make_shared<ParserAdapter>(compiler));
   compiler.ExecuteAction(action);
   return std::move(collector.findings);

@@ -21,6 +21,9 @@ namespace clscope {
 
 using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 
+/// The folder whose `include` holds Clang's own headers.
+std::string clangResources();
+
 /// The disk, under the input's unsaved text. Refers to `input`, which must outlive it.
 FileSystem fileSystemFor(const SourceInput& input);
 

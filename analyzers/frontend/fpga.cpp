@@ -47,67 +47,124 @@ std::string integersHeader() {
   return text;
 }
 
-struct ExtensionWatcher : PPCallbacks {
-  explicit ExtensionWatcher(Preprocessor& preprocessor) : preprocessor(preprocessor) {}
+/// Follows the preprocessor, and respells the dialect's words in terms that the parser knows.
+class Respeller : public PPCallbacks {
+public:
+  Respeller(CompilerInstance& compiler, std::function<void(const Token&)> watcher)
+      : compiler_(compiler), preprocessor_(compiler.getPreprocessor()),
+        sources_(compiler.getSourceManager()), watcher_(std::move(watcher)) {}
 
   void PragmaOpenCLExtension(SourceLocation place, const IdentifierInfo* name, SourceLocation,
                              unsigned) override {
-    if (!llvm::is_contained(extensions, name->getName()) || readsFpgaDialect(preprocessor))
+    if (!llvm::is_contained(extensions, name->getName()) || readsFpgaDialect(preprocessor_))
       return;
     // The parser gets the header before the pragma, and so knows the extension by then.
-    if (auto header = preprocessor.getFileManager().getOptionalFileRef(
+    if (auto header = preprocessor_.getFileManager().getOptionalFileRef(
             (fpgaHeaderFolder + "/" + fpgaHeader).str(), /*OpenFile=*/true))
-      preprocessor.EnterSourceFile(
-          preprocessor.getSourceManager().createFileID(*header, place, SrcMgr::C_System), nullptr,
-          place);
+      preprocessor_.EnterSourceFile(sources_.createFileID(*header, place, SrcMgr::C_System),
+                                    nullptr, place);
   }
 
-  Preprocessor& preprocessor;
-};
+  /// Altera's compiler let a semicolon end this pragma. Clang would ignore the whole of it.
+  void PragmaDirective(SourceLocation place, PragmaIntroducerKind) override {
+    const char* start = sources_.getCharacterData(place);
+    StringRef line(start, std::strcspn(start, "/\r\n"));
+    if (line.contains("cl_altera_channels") && line.rtrim().ends_with(";"))
+      preprocessor_.setPreprocessToken(seeksSemicolon_ = true);
+  }
 
-/// Code for other devices often has a variable called `channel`, so it is a keyword only where a
-/// declaration can start and a type follows.
-bool startsChannel(const Token& word, tok::TokenKind previous, CompilerInstance& compiler) {
-  using namespace tok;
-  if (!isAnnotation(previous) &&
-      !llvm::is_contained({unknown, semi, l_brace, r_brace, l_paren, r_paren, comma, kw_extern,
-                           kw_static, kw_typedef},
-                          previous))
-    return false;
-  if (!readsFpgaDialect(compiler.getPreprocessor()) || !compiler.hasSema())
-    return false;
-  IdentifierResolver& names = compiler.getSema().IdResolver;
-  if (auto named = names.begin(word.getIdentifierInfo());
-      named != names.end() && isa<TypedefNameDecl>(*named))
-    return false;
-  const SourceManager& sources = compiler.getSourceManager();
-  auto next = Lexer::findNextToken(word.getLocation(), sources, compiler.getLangOpts());
-  // Inside a macro's body.
-  if (!next)
-    next = Lexer::findNextToken(sources.getSpellingLoc(word.getLocation()), sources,
-                                compiler.getLangOpts());
-  if (!next || next->isNot(raw_identifier))
-    return false;
-  return !next->getRawIdentifier().starts_with("__attribute") ||
-         (previous != comma && previous != r_paren && previous != r_brace);
-}
+  /// The token is the parser's own, so a change to it is what the parser reads.
+  void onToken(Token& token) {
+    if (seeksSemicolon_) {
+      preprocessor_.setPreprocessToken(seeksSemicolon_ = !token.isOneOf(tok::semi, tok::eod));
+      if (token.is(tok::semi))
+        preprocessor_.Lex(token);
+      return;
+    }
+    if (watcher_)
+      watcher_(token);
+    const IdentifierInfo* name = token.is(tok::identifier) ? token.getIdentifierInfo() : nullptr;
+    if (name == channel_ && startsChannel(token))
+      respell(token, tok::kw___attribute,
+              {like(token, tok::l_paren), like(token, tok::l_paren),
+               like(token, tok::identifier, preprocessor_.getIdentifierInfo(channelAttribute)),
+               like(token, tok::r_paren), like(token, tok::r_paren)});
+    else if ((name == signed_ || name == unsigned_) && !meaningOf(token) &&
+             after(token).is(tok::less))
+      respellInteger(token);
+    previous_ = token.getKind();
+  }
 
-/// Turns the word into `__attribute__((...))`, with every token at the word's place.
-void spellAsAttribute(Token& word, Preprocessor& preprocessor) {
-  constexpr tok::TokenKind rest[] = {tok::l_paren, tok::l_paren, tok::identifier, tok::r_paren,
-                                     tok::r_paren};
-  // NOLINTNEXTLINE(*-avoid-c-arrays): the preprocessor takes ownership in this form.
-  auto tokens = std::make_unique<Token[]>(std::size(rest));
-  for (auto [index, kind] : llvm::enumerate(rest)) {
-    Token& token = tokens[index] = word;
+private:
+  const NamedDecl* meaningOf(const Token& word) const {
+    IdentifierResolver& names = compiler_.getSema().IdResolver;
+    auto found = names.begin(word.getIdentifierInfo());
+    return found == names.end() ? nullptr : *found;
+  }
+
+  /// The next token as it is written. An unknown one if the dialect is off.
+  Token after(const Token& word) const {
+    auto next = [&](SourceLocation place) {
+      return Lexer::findNextToken(place, sources_, compiler_.getLangOpts());
+    };
+    if (!readsFpgaDialect(preprocessor_))
+      return {};
+    auto found = next(word.getLocation());
+    // There is none inside a macro's body.
+    return found ? *found : next(sources_.getSpellingLoc(word.getLocation())).value_or(Token());
+  }
+
+  /// Code for other devices often has a variable called `channel`, so it is a keyword only where a
+  /// declaration can start and a type follows.
+  bool startsChannel(const Token& word) const {
+    using namespace tok;
+    bool mayNameVariable = previous_ == comma || previous_ == r_paren || previous_ == r_brace;
+    if (!mayNameVariable && !isAnnotation(previous_) &&
+        !llvm::is_contained({unknown, semi, l_brace, l_paren, kw_extern, kw_static, kw_typedef},
+                            previous_))
+      return false;
+    Token next = after(word);
+    return next.is(raw_identifier) && !isa_and_nonnull<TypedefNameDecl>(meaningOf(word)) &&
+           !(mayNameVariable && next.getRawIdentifier().starts_with("__attribute"));
+  }
+
+  /// Turns `ap_int<N>` into `signed _BitInt(N)`.
+  void respellInteger(Token& word) {
+    std::vector<Token> rest{
+        like(word, tok::kw__BitInt, preprocessor_.getIdentifierInfo("_BitInt"))};
+    for (int depth = 0; !rest.back().isOneOf(tok::semi, tok::eof, tok::code_completion) &&
+                        (depth > 0 || rest.back().isNot(tok::greater));) {
+      preprocessor_.Lex(rest.emplace_back());
+      depth += int(rest.back().is(tok::l_paren)) - int(rest.back().is(tok::r_paren));
+    }
+    rest[1].setKind(tok::l_paren);
+    if (rest.back().is(tok::greater))
+      rest.back().setKind(tok::r_paren);
+    respell(word, word.getIdentifierInfo() == signed_ ? tok::kw_signed : tok::kw_unsigned, rest);
+  }
+
+  static Token like(Token token, tok::TokenKind kind, IdentifierInfo* name = nullptr) {
     token.setKind(kind);
-    token.setIdentifierInfo(
-        kind == tok::identifier ? preprocessor.getIdentifierInfo(channelAttribute) : nullptr);
+    token.setIdentifierInfo(name);
+    return token;
   }
-  word.setKind(tok::kw___attribute);
-  preprocessor.EnterTokenStream(std::move(tokens), std::size(rest), /*DisableMacroExpansion=*/true,
-                                /*IsReinject=*/true);
-}
+
+  void respell(Token& word, tok::TokenKind keyword, ArrayRef<Token> rest) {
+    word.setKind(keyword);
+    preprocessor_.EnterTokenStream(rest.copy(preprocessor_.getPreprocessorAllocator()),
+                                   /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+  }
+
+  CompilerInstance& compiler_;
+  Preprocessor& preprocessor_;
+  SourceManager& sources_;
+  std::function<void(const Token&)> watcher_;
+  const IdentifierInfo *channel_ = preprocessor_.getIdentifierInfo("channel"),
+                       *signed_ = preprocessor_.getIdentifierInfo("ap_int"),
+                       *unsigned_ = preprocessor_.getIdentifierInfo("ap_uint");
+  tok::TokenKind previous_ = tok::unknown;
+  bool seeksSemicolon_ = false;
+};
 
 } // namespace
 
@@ -131,22 +188,16 @@ bool readsFpgaDialect(Preprocessor& preprocessor) {
 
 void watchForFpgaDialect(CompilerInstance& compiler, std::function<void(const Token&)> watcher) {
   Preprocessor& preprocessor = compiler.getPreprocessor();
-  preprocessor.addPPCallbacks(std::make_unique<ExtensionWatcher>(preprocessor));
   for (StringRef hint : {"ivdep", "ii", "II", "loop_coalesce", "loop_fuse", "nofusion",
                          "max_concurrency", "max_interleaving", "speculated_iterations",
                          "disable_loop_pipelining", "max_reinvocation_delay"})
     preprocessor.AddPragmaHandler(new EmptyPragmaHandler(hint));
-  preprocessor.setTokenWatcher([&compiler, watcher = std::move(watcher),
-                                channel = preprocessor.getIdentifierInfo("channel"),
-                                previous = tok::unknown](const Token& token) mutable {
-    if (watcher)
-      watcher(token);
-    // The token is the parser's own, and this is the only hook between the two.
-    if (token.is(tok::identifier) && token.getIdentifierInfo() == channel &&
-        startsChannel(token, previous, compiler))
-      spellAsAttribute(const_cast<Token&>(token), compiler.getPreprocessor());
-    previous = token.getKind();
+  auto respeller = std::make_unique<Respeller>(compiler, std::move(watcher));
+  // This is the only hook between the preprocessor and the parser.
+  preprocessor.setTokenWatcher([&respeller = *respeller](const Token& token) {
+    respeller.onToken(const_cast<Token&>(token));
   });
+  preprocessor.addPPCallbacks(std::move(respeller));
 }
 
 } // namespace clscope

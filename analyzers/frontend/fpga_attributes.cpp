@@ -5,6 +5,7 @@
 #include "analyzers/frontend/fpga.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/ParsedAttr.h>
 
@@ -37,6 +38,12 @@ std::optional<uint64_t> integerAt(unsigned index, const ParsedAttr& attribute, S
   if (attribute.isArgIdent(index)) {
     const NamedDecl* named = sema.LookupSingleName(
         sema.getCurScope(), attribute.getArgAsIdent(index)->Ident, {}, Sema::LookupOrdinaryName);
+    if (!named) {
+      // The editor offers to define a macro for this error.
+      sema.Diag(attribute.getArgAsIdent(index)->Loc, diag::err_undeclared_var_use)
+          << attribute.getArgAsIdent(index)->Ident;
+      return 1;
+    }
     if (const auto* enumerator = dyn_cast_or_null<EnumConstantDecl>(named))
       return enumerator->getInitVal().getLimitedValue();
     if (const auto* variable = dyn_cast_or_null<VarDecl>(named);

@@ -4,6 +4,8 @@
 #include "analyzers/frontend/compile.h"
 #include "analyzers/frontend/diagnostics.h"
 
+#include <clang/AST/Attr.h>
+#include <clang/AST/RecursiveASTVisitor.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <llvm/Analysis/AssumptionCache.h>
@@ -29,13 +31,53 @@ using OnParsed = std::function<void(clang::ASTContext&)>;
 
 constexpr size_t maxInstructions = 60'000;
 
-struct AstObserver : clang::ASTConsumer {
-  explicit AstObserver(const OnParsed& onParsed) : onParsed(onParsed) {}
-  void HandleTranslationUnit(clang::ASTContext& context) override {
-    if (!context.getDiagnostics().hasErrorOccurred())
-      onParsed(context);
+struct NamedFunctions : clang::RecursiveASTVisitor<NamedFunctions> {
+  bool VisitDeclRefExpr(clang::DeclRefExpr* name) {
+    if (auto* function = dyn_cast<clang::FunctionDecl>(name->getDecl());
+        function && function->hasBody())
+      found.insert(function->getDefinition());
+    return true;
   }
-  const OnParsed& onParsed;
+  SetVector<clang::FunctionDecl*> found;
+};
+
+/// Gives the code generator only the functions that kernels reach. Headers may define thousands.
+class ReachableCode : public clang::MultiplexConsumer {
+public:
+  ReachableCode(std::vector<std::unique_ptr<clang::ASTConsumer>> generator,
+                const OnParsed& onParsed)
+      : MultiplexConsumer(std::move(generator)), onParsed_(onParsed) {}
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    auto* function =
+        group.isSingleDecl() ? dyn_cast<clang::FunctionDecl>(group.getSingleDecl()) : nullptr;
+    if (!function || !function->doesThisDeclarationHaveABody() ||
+        function->getLangOpts().CPlusPlus) {
+      for (clang::Decl* other : group)
+        if (auto* variable = dyn_cast<clang::VarDecl>(other);
+            variable && variable->getType()->isBlockPointerType())
+          reached_.TraverseDecl(variable);
+      return MultiplexConsumer::HandleTopLevelDecl(group);
+    }
+    if (function->hasAttr<clang::OpenCLKernelAttr>())
+      reached_.found.insert(function);
+    return true;
+  }
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    if (!context.getDiagnostics().hasErrorOccurred()) {
+      onParsed_(context);
+      for (size_t next = 0; next < reached_.found.size(); ++next) {
+        reached_.TraverseStmt(reached_.found[next]->getBody());
+        MultiplexConsumer::HandleTopLevelDecl(clang::DeclGroupRef(reached_.found[next]));
+      }
+    }
+    MultiplexConsumer::HandleTranslationUnit(context);
+  }
+
+private:
+  const OnParsed& onParsed_;
+  NamedFunctions reached_;
 };
 
 struct EmitIr : clang::EmitLLVMOnlyAction {
@@ -45,9 +87,8 @@ struct EmitIr : clang::EmitLLVMOnlyAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         StringRef file) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<AstObserver>(onParsed));
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
-    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+    return std::make_unique<ReachableCode>(std::move(consumers), onParsed);
   }
   const OnParsed& onParsed;
 };

@@ -29,6 +29,8 @@ struct Kernel {
   std::array<bool, 3> tellsGroupsApart{};
   /// Whether groups make any difference to it.
   bool usesGroups = false;
+  /// From the max_work_group_size of an FPGA kernel, if that gives each side.
+  std::vector<uint64_t> largestGroup;
 };
 
 using Extent = std::array<uint64_t, 3>;

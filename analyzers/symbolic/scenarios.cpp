@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace clscope::analysis {
@@ -78,6 +79,14 @@ Kernel::Kernel(llvm::Function& function, const Signature& signature, LaunchFacts
 std::vector<Extent> likelyGroupSizes(const Kernel& kernel) {
   if (!kernel.facts.local.empty() || !kernel.usesGroups)
     return {extentOf(kernel.facts.local)};
+  if (kernel.largestGroup.size() == 3) {
+    // Hardware is built for no more than is needed.
+    Extent size = extentOf(kernel.largestGroup);
+    for (size_t d = 0; d < 3; ++d)
+      size[d] = kernel.facts.global.empty() ? std::clamp<uint64_t>(size[d], 1, 1 << 16)
+                                            : std::gcd(size[d], extentOf(kernel.facts.global)[d]);
+    return {size};
+  }
   std::vector<size_t> axes;
   for (size_t d = 0; d < 3; ++d)
     if (kernel.usesLocalDimension[d])
@@ -91,13 +100,13 @@ std::vector<Extent> likelyGroupSizes(const Kernel& kernel) {
     axes = {kernel.usesDimension[0] ? 0U : kernel.usesDimension[1] ? 1U : 2U};
 
   std::vector<Extent> sizes;
-  auto add = [&](const std::vector<uint64_t>& sides) {
+  auto add = [&](const std::vector<uint64_t>& sides, uint64_t most = 1024) {
     Extent size{1, 1, 1};
     for (auto [axis, side] : llvm::zip(axes, sides))
       size[axis] =
           kernel.facts.global.empty() ? side : std::gcd(side, extentOf(kernel.facts.global)[axis]);
     uint64_t items = size[0] * size[1] * size[2];
-    if (items >= 4 && items <= 1024 && !llvm::is_contained(sizes, size))
+    if (items >= 4 && items <= most && !llvm::is_contained(sizes, size))
       sizes.push_back(size);
   };
   // A local array tends to have an element for each work-item, and perhaps padding or a halo.
@@ -119,6 +128,13 @@ std::vector<Extent> likelyGroupSizes(const Kernel& kernel) {
   for (uint64_t side : {256, 128, 64, 16, 32, 8, 4, 512, 1024})
     if (side >= 8 || axes.size() > 1)
       add(std::vector(axes.size(), side));
+  // A flat array may be a square tile, with a work-item for each element, row, or row and column.
+  if (const auto& shape = kernel.signature.localArrayShape; shape.size() == 1 && !axes.empty())
+    if (auto side = uint64_t(std::lround(std::sqrt(shape[0]))); side * side == shape[0]) {
+      add({side, side}, shape[0]);
+      if (axes.size() == 1)
+        add({2 * side});
+    }
   if (sizes.empty())
     sizes.push_back({1, 1, 1});
   return sizes;

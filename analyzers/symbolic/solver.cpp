@@ -2,6 +2,8 @@
 
 #include <z3++.h>
 
+#include <mutex>
+#include <thread>
 #include <unordered_map>
 
 namespace clscope::analysis {
@@ -135,6 +137,11 @@ struct Solver::State {
 
 Solver::Solver() : state_(std::make_unique<State>()) {}
 Solver::~Solver() = default;
+
+void Solver::startAhead() {
+  static std::once_flag once;
+  std::call_once(once, [] { std::thread(engine).detach(); });
+}
 
 bool Solver::exhausted() const { return state_->steps >= stepsPerSolver; }
 

@@ -1,37 +1,23 @@
 #include "server/analysis/rules.h"
 
-#include "protocol/codec.h"
-#include "server/workspace/files.h"
+#include "protocol/failure.h"
+#include "server/analysis/lines.h"
 
 #include <boost/algorithm/string.hpp>
-
-#include <filesystem>
 
 namespace clscope {
 namespace {
 
-/// The lines of files, each read once.
-class Lines {
-public:
-  explicit Lines(std::map<std::string, std::string> unsaved = {}) : unsaved_(std::move(unsaved)) {}
-
-  const std::vector<std::string>& of(const std::string& path) {
-    auto [lines, isNew] = files_.try_emplace(path);
-    if (isNew)
-      boost::split(lines->second,
-                   unsaved_.contains(path) ? unsaved_[path] : readTextIfPresent(path).value_or(""),
-                   [](char c) { return c == '\n'; });
-    return lines->second;
-  }
-
-  std::string_view at(const std::string& path, uint32_t line) {
-    return line >= 1 && line <= of(path).size() ? of(path)[line - 1] : std::string_view();
-  }
-
-private:
-  std::map<std::string, std::string> unsaved_;
-  std::map<std::string, std::vector<std::string>> files_;
-};
+constexpr std::string_view knownRules[] = {
+    "accidental-double",  "autorun-kernel",  "bank-conflict",
+    "barrier-divergence", "channel-balance", "channel-deadlock",
+    "channel-ends",       "comma-vector",    "compile",
+    "data-race",          "device-limit",    "extension-call",
+    "host-code",          "kernel-argument", "kernel-name",
+    "late-widening",      "not-analysed",    "out-of-bounds",
+    "private-array",      "register-spill",  "run-file",
+    "sampler-mismatch",   "select-mask",     "strided-access",
+    "uninitialized-read", "vector-true"};
 
 /// A marker with no rule after it covers them all. A colon starts the reason.
 bool switchesOff(std::string_view line, std::string_view marker, const std::string& rule) {
@@ -56,50 +42,16 @@ bool isIgnored(const Finding& finding, Lines& lines) {
          });
 }
 
-Json artifactOf(const std::string& file) {
-  auto relative = std::filesystem::path(file).lexically_relative(std::filesystem::current_path());
-  bool isInside = !relative.empty() && *relative.begin() != "..";
-  std::string uri = isInside ? "" : "file://";
-  for (unsigned char c : isInside ? relative.string() : file)
-    uri += std::isalnum(c) || std::strchr("/-._~", c) ? std::string(1, char(c))
-                                                      : fmt::format("%{:02X}", c);
-  return {{"uri", uri}};
-}
-
-/// SARIF counts characters where findings count bytes.
-size_t characterAt(const std::string& file, uint32_t line, uint32_t column, Lines& lines) {
-  return column - std::ranges::count_if(lines.at(file, line).substr(0, column - 1),
-                                        [](char byte) { return (byte & 0xC0) == 0x80; });
-}
-
-Json regionOf(const Location& place, Lines& lines) {
-  return {{"startLine", place.line},
-          {"startColumn", characterAt(place.file, place.line, place.column, lines)}};
-}
-
-Json sarifLocation(const Location& place, Lines& lines) {
-  return {{"physicalLocation",
-           {{"artifactLocation", artifactOf(place.file)}, {"region", regionOf(place, lines)}}}};
-}
-
-Json sarifFix(const Fix& fix, Lines& lines) {
-  Json replacements;
-  for (const Replacement& change : fix.replacements) {
-    Json region = regionOf(change, lines);
-    region["endLine"] = change.endLine;
-    region["endColumn"] = characterAt(change.file, change.endLine, change.endColumn, lines);
-    replacements.push_back(
-        {{"deletedRegion", region}, {"insertedContent", {{"text", change.text}}}});
-  }
-  Json change{{"artifactLocation", artifactOf(fix.replacements.at(0).file)},
-              {"replacements", replacements}};
-  return {{"description", {{"text", fix.title}}}, {"artifactChanges", Json::array({change})}};
-}
-
 } // namespace
 
-void applyRules(std::vector<Finding>& findings, const std::map<std::string, RuleLevel>& levels,
+void applyRules(std::vector<Finding>& findings, const ResolvedSettings& settings,
                 const SourceInput& input) {
+  const auto& levels = settings.rules;
+  for (const auto& [rule, level] : levels)
+    if (std::ranges::count(knownRules, rule) == 0)
+      fail(Blame::input, "read " + *settings.configPath,
+           fmt::format("{} sets the rule \"{}\", which does not exist", *settings.configPath, rule),
+           fmt::format("Use one of: {}.", fmt::join(knownRules, ", ")));
   Lines lines(input.unsaved);
   std::vector<Finding> kept;
   for (Finding& finding : findings) {
@@ -125,37 +77,6 @@ void applyRules(std::vector<Finding>& findings, const std::map<std::string, Rule
     return std::tie(finding.file, finding.line, finding.column, finding.message);
   });
   findings = std::move(kept);
-}
-
-std::string sarifOf(const std::vector<Finding>& findings) {
-  Lines lines;
-  Json results = Json::array(), rules = Json::array();
-  for (const Finding& finding : findings) {
-    if (Json rule{{"id", finding.rule}}; std::find(rules.begin(), rules.end(), rule) == rules.end())
-      rules.push_back(rule);
-    Json result{{"ruleId", finding.rule},
-                {"level", finding.severity == Severity::hint ? "note" : nameOf(finding.severity)},
-                {"message", {{"text", finding.message}}},
-                {"locations", Json::array({sarifLocation(finding, lines)})}};
-    for (const Note& note : finding.notes) {
-      Json related = sarifLocation(note, lines);
-      related["id"] = result["relatedLocations"].size();
-      related["message"]["text"] = note.message;
-      result["relatedLocations"].push_back(related);
-    }
-    for (const Fix& fix : finding.fixes)
-      result["fixes"].push_back(sarifFix(fix, lines));
-    results.push_back(result);
-  }
-  Json run{
-      {"tool", {{"driver", {{"name", "clscope"}, {"version", CLSCOPE_VERSION}, {"rules", rules}}}}},
-      {"columnKind", "unicodeCodePoints"},
-      {"results", results}};
-  return dumpJson({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                   {"version", "2.1.0"},
-                   {"runs", Json::array({run})}},
-                  2) +
-         "\n";
 }
 
 } // namespace clscope

@@ -1,15 +1,12 @@
 #pragma once
 
-#include "server/workspace/config.h"
+#include "server/workspace/project.h"
 
 namespace clscope {
 
 /// Applies the project's levels, and comments such as `// clscope-ignore data-race`. Leaves the
-/// findings sorted and without repeats.
-void applyRules(std::vector<Finding>& findings, const std::map<std::string, RuleLevel>& levels,
+/// findings sorted and without repeats. Fails if the project sets a rule that does not exist.
+void applyRules(std::vector<Finding>& findings, const ResolvedSettings& settings,
                 const SourceInput& input);
-
-/// A SARIF 2.1.0 log. Paths inside the working folder are relative to it.
-std::string sarifOf(const std::vector<Finding>& findings);
 
 } // namespace clscope

@@ -1,4 +1,5 @@
 #include "protocol/messages/analyze.h"
+#include "server/analysis/host.h"
 #include "server/cli/subcommand.h"
 
 namespace clscope {
@@ -104,6 +105,26 @@ void printListings(const KernelAnalysis& kernel, Terminal& terminal) {
     terminal.line(*kernel.ir);
 }
 
+void printChannels(const std::vector<FpgaChannel>& channels, Terminal& terminal) {
+  std::vector<Terminal::Row> rows;
+  for (const FpgaChannel& channel : channels) {
+    auto kernelsThat = [&](bool write) {
+      std::set<std::string> names;
+      for (const ChannelEnd& end : channel.ends)
+        if (end.write == write)
+          names.insert(end.kernel);
+      return names.empty() ? channel.io.value_or("none") : fmt::to_string(fmt::join(names, ", "));
+    };
+    rows.push_back({channel.shape.empty()
+                        ? channel.name
+                        : fmt::format("{}[{}]", channel.name, fmt::join(channel.shape, "][")),
+                    channel.type, channel.depth ? formatCount(*channel.depth) : ".",
+                    kernelsThat(true), kernelsThat(false)});
+  }
+  if (!rows.empty())
+    terminal.table("llrll", {"channel", "item", "depth", "written by", "read by"}, rows);
+}
+
 void printSummary(const AnalyzeResult& result, Terminal& terminal) {
   std::map<std::string, std::array<size_t, 3>> counts;
   for (const KernelAnalysis& kernel : result.kernels)
@@ -126,8 +147,12 @@ void print(const AnalyzeResult& result, Terminal& terminal) {
   });
   if (result.files.size() > 1 && result.kernels.size() > 8 && !hasListings)
     return printSummary(result, terminal);
-  if (result.kernels.empty() && !hasErrors(result.findings))
+  if (result.kernels.empty() && std::ranges::all_of(result.files, isHostFile)) {
+    if (result.findings.empty())
+      terminal.line("No faulty call of OpenCL was found in the host code.");
+  } else if (result.kernels.empty() && !hasErrors(result.findings)) {
     terminal.line("No kernel is defined here.");
+  }
   for (const KernelAnalysis& kernel : result.kernels) {
     std::vector<std::string> parameters;
     std::ranges::transform(kernel.parameters, std::back_inserter(parameters),
@@ -145,26 +170,28 @@ void print(const AnalyzeResult& result, Terminal& terminal) {
     printListings(kernel, terminal);
     terminal.line();
   }
-  if (result.profile.name == "generic" && !result.kernels.empty())
+  printChannels(result.channels, terminal);
+  if (result.profile.name == "generic" && !result.kernels.empty() && result.channels.empty())
     terminal.line("For a device's limits, registers and occupancy, add --profile amd, nvidia, "
                   "intel, adreno, mali or vivante.",
                   Style::dim);
 }
 
-const AddSubcommand analyze(
-    {"analyze", "Find bugs and estimate cost, with no device",
-     "clscope analyze --profile amd --local 16,16 matmul.cl",
-     Flags{{"PATH", "/sources", Flag::list, "", "Source files, run files, or folders of sources"},
-           {"--profile", "/profile", Flag::text, "PROFILE",
-            "amd, nvidia, intel, adreno, mali, vivante, fpga, or a .json file"},
-           {"--assembly", "/assembly", Flag::toggle, "",
-            "Show AMD assembly or PTX beside source lines"},
-           {"--ir", "/ir", Flag::toggle, "", "Show the LLVM IR that is analysed"},
-           {"--sarif", "/sarif", Flag::text, "FILE", "Write the findings as SARIF"},
-           {"--save-profile", "/saveProfile", Flag::text, "FILE",
-            "Write the profile, as captured with --device"}} +
-         launchFactFlags() + compileFlags() + placementFlags(),
-     typed(print)});
+const AddSubcommand
+    analyze({"analyze", "Find bugs and estimate cost, with no device",
+             "clscope analyze --profile amd --local 16,16 matmul.cl",
+             Flags{{"PATH", "/sources", Flag::list, "",
+                    "Kernel sources, folders of them, run files, or C or C++ host files"},
+                   {"--profile", "/profile", Flag::text, "PROFILE",
+                    "amd, nvidia, intel, adreno, mali, vivante, fpga, or a .json file"},
+                   {"--assembly", "/assembly", Flag::toggle, "",
+                    "Show AMD assembly or PTX beside source lines"},
+                   {"--ir", "/ir", Flag::toggle, "", "Show the LLVM IR that is analysed"},
+                   {"--sarif", "/sarif", Flag::text, "FILE", "Write the findings as SARIF"},
+                   {"--save-profile", "/saveProfile", Flag::text, "FILE",
+                    "Write the profile, as captured with --device"}} +
+                 launchFactFlags() + compileFlags() + placementFlags(),
+             typed(print)});
 
 } // namespace
 } // namespace clscope

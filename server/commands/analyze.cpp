@@ -6,12 +6,14 @@
 #include "server/analysis/machine_code.h"
 #include "server/analysis/profiles.h"
 #include "server/analysis/rules.h"
+#include "server/analysis/sarif.h"
 #include "server/commands/registry.h"
 #include "server/process/workers.h"
 #include "server/workspace/files.h"
 #include "server/workspace/options.h"
 #include "server/workspace/project.h"
 #include "server/workspace/run_file.h"
+#include "server/workspace/survey.h"
 
 #include <atomic>
 #include <future>
@@ -56,9 +58,7 @@ public:
     addMachineCode(context_, {request_, request_.profile}, call_, assembly, analysis);
   }
 
-  void filter(std::vector<Finding>& findings) const {
-    applyRules(findings, settings_.rules, request_);
-  }
+  void filter(std::vector<Finding>& findings) const { applyRules(findings, settings_, request_); }
 
 private:
   void addLaunch(const Launch& launch) {
@@ -99,6 +99,23 @@ private:
   std::optional<PreparedSource> prepared_;
   std::vector<Finding> problems_;
 };
+
+HostAnalysis analyzeHostFile(const Context& context, const SourceInput& input,
+                             const std::vector<std::string>& kernelFiles, double timeout) {
+  HostAnalysis analysis =
+      analyzeHost(context, input, kernelFiles, {"analyse " + input.path, context.stop, timeout});
+  applyRules(analysis.findings, resolveSettings(context, input.path), input);
+  return analysis;
+}
+
+/// Some projects keep their kernels in .c files.
+bool isHostCode(const SourceInput& input) {
+  if (!isHostFile(input.path))
+    return false;
+  auto open = input.unsaved.find(input.path);
+  std::string text = open != input.unsaved.end() ? open->second : readText(input.path);
+  return mentionsOpenCl(text) || !findWord(text, "__kernel");
+}
 
 void addSourcesIn(const std::string& folder, std::vector<std::string>& files) {
   std::set<std::string> found;
@@ -176,16 +193,27 @@ AnalyzeResult analyze(const Context& context, const AnalyzeRequest& request) {
   AnalyzeResult result;
   bool assembly = request.assembly.value_or(false);
   std::vector<SourceAnalysis> analyses(launches.size());
+  std::vector<std::string> kernelFiles;
+  for (const Launch& launch : launches)
+    if (isKernelSource(launch.source))
+      kernelFiles.push_back(launch.source);
   std::atomic<size_t> done = 0;
   inParallel(launches.size(), [&](size_t index) {
     const Launch& launch = launches[index];
     context.progress("Analysing " + fs::path(launch.source).filename().string(),
                      double(done++) / launches.size());
     try {
-      FileAnalysis file(context, resolveSource(context, launch.source, launch), launch);
+      SourceInput input = resolveSource(context, launch.source, launch);
+      FileAnalysis file(context, input, launch);
       DeviceProfile profile = file.profile(chosen, assembly ? "amd" : "generic");
       if (index == 0)
         result.profile = profile;
+      if (isHostCode(input)) {
+        analyses[index].findings =
+            analyzeHostFile(context, input, kernelFiles, launch.timeout.value_or(defaultTimeout))
+                .findings;
+        return;
+      }
       analyses[index] = file.check(profile, request.ir.value_or(false));
       file.generate(assembly, analyses[index]);
       file.filter(analyses[index].findings);
@@ -233,6 +261,12 @@ std::vector<Finding> checkSource(const Context& context, const SourceInput& inpu
   });
   file.filter(findings);
   return findings;
+}
+
+HostAnalysis checkHost(const Context& context, const SourceInput& input) {
+  HostAnalysis analysis = analyzeHostFile(context, input, {}, defaultTimeout);
+  std::erase_if(analysis.findings, [](const Finding& one) { return one.rule == "host-code"; });
+  return analysis;
 }
 
 } // namespace clscope

@@ -1,5 +1,6 @@
 #include "server/lsp/checker.h"
 
+#include "server/analysis/host.h"
 #include "server/lsp/threads.h"
 #include "server/workspace/stamp.h"
 
@@ -38,7 +39,7 @@ Checker::~Checker() {
   checked_.wait(lock, [this] { return checking_ == 0; });
 }
 
-void Checker::changed(const std::string& path) {
+void Checker::changed(const std::string& path, bool isHost) {
   std::lock_guard lock(mutex_);
   SharedText text = documents_.find(path);
   bool isNew = !open_.contains(path);
@@ -49,7 +50,7 @@ void Checker::changed(const std::string& path) {
     publish(path);
   } else if (text && !path.ends_with(".json")) {
     if (isNew)
-      open_[path] = std::make_shared<Document>();
+      (open_[path] = std::make_shared<Document>())->isHost = isHost;
     else
       outdate(path);
     check(path, open_[path]);
@@ -82,7 +83,30 @@ void Checker::otherFileChanged(Document& document, const std::string& path, Cloc
   scheduled_.notify_all();
 }
 
+bool Checker::isHost(const std::string& path) {
+  std::lock_guard lock(mutex_);
+  return open_.contains(path) && open_[path]->isHost;
+}
+
+void Checker::scheduleHost(const std::string& path, Document& document) {
+  SharedText text = documents_.find(path), before = document.text;
+  if (!text)
+    return;
+  ++document.generation;
+  document.text = text;
+  if (!document.analysed.empty()) {
+    follow(document.analysed, *before, *text);
+    publish(path);
+  }
+  if (!document.analysed.empty() || mentionsOpenCl(text->bytes())) {
+    document.analyseAt = Clock::now() + (before ? analysisDelay : 0ms);
+    scheduled_.notify_all();
+  }
+}
+
 void Checker::check(const std::string& path, const std::shared_ptr<Document>& document) {
+  if (document->isHost)
+    return scheduleHost(path, *document);
   document->isStale = true;
   ++document->generation;
   document->analyseAt.reset();

@@ -16,7 +16,9 @@ public:
   ~Checker();
 
   /// Called when Documents has gained, changed or lost the file.
-  void changed(const std::string& path);
+  /// `isHost` counts when it is gained: C or C++ gets only the checks of its calls of OpenCL.
+  void changed(const std::string& path, bool isHost = false);
+  bool isHost(const std::string& path);
   void saved(const std::string& path);
   /// Looks now for files that changed on disk, as it does every second anyway.
   void lookAtDisk();
@@ -33,7 +35,7 @@ public:
 
 private:
   struct Document {
-    bool isStale = false, isChecking = false, wasChecked = false;
+    bool isStale = false, isChecking = false, wasChecked = false, isHost = false;
     /// Counts the checks that have been asked for.
     uint64_t generation = 0;
     Repairs repairs;
@@ -59,6 +61,7 @@ private:
 
   // All but the three loops are called with the mutex held.
   void check(const std::string& path, const std::shared_ptr<Document>& document);
+  void scheduleHost(const std::string& path, Document& document);
   void checkLoop(const std::string& path, const std::shared_ptr<Document>& document);
   void watchLoop(const std::stop_token& stop);
   void analyseLoop(const std::stop_token& stop);

@@ -4,6 +4,7 @@
 
 #include "server/commands/analyze.h"
 #include "server/process/workers.h"
+#include "server/workspace/project.h"
 
 namespace clscope::lsp {
 
@@ -71,6 +72,20 @@ void Checker::analyse(const std::string& path, Document& document,
       publish(path);
     return true;
   };
+
+  if (document.isHost) {
+    HostAnalysis host;
+    if (update(document.analysed, [&] {
+          host = checkHost(context, resolveSource(context, path, {}));
+          std::vector<Issue> issues;
+          for (const Finding& finding : host.findings)
+            issues.push_back(issueOf(finding, scene));
+          return issues;
+        }))
+      for (const auto& [source, stamp] : host.sources)
+        document.watched[source] = stamp;
+    return;
+  }
 
   // Typing never waits for the workspace to be read, so what is missing is looked for here.
   if (lacksSomething) {

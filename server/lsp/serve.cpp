@@ -1,5 +1,6 @@
 #include "server/lsp/serve.h"
 
+#include "server/analysis/host.h"
 #include "server/commands/registry.h"
 #include "server/lsp/server.h"
 #include "server/workspace/files.h"
@@ -71,7 +72,8 @@ void followDocuments(Server& server) {
     std::string path = pathOf(params);
     documents.set(path, params["textDocument"].at("text"), versionOf(params));
     server.client.rememberUri(path, params["textDocument"]["uri"].get<std::string>());
-    server.checker.changed(path);
+    server.checker.changed(path, isHostFile(path) &&
+                                     lookUp(params, "/textDocument/languageId") != "opencl");
   });
   on("textDocument/didChange", [&, versionOf](const Json& params) {
     std::string path = pathOf(params);
@@ -147,6 +149,9 @@ int serve() {
       return [&, texts = services.get<Documents>().texts()](const Context& context,
                                                             const Json& params) {
         Question question(server, context, params, texts);
+        // The user's own C++ tooling answers all else about host code.
+        if (method != "textDocument/codeAction" && server.checker.isHost(question.path))
+          return Json();
         return feature->answer(question);
       };
     });

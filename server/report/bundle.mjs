@@ -45,7 +45,7 @@ writeFileSync(
 <div id="page"></div>
 <script id="data" type="application/json">@REPORT_DATA@</script>
 <script>${script}</script>
-<!-- This page holds Preact, Observable Plot and D3.
+<!-- This page holds Preact, Observable Plot, D3 and dagre.
 
 ${[...notices].join("\n")}-->
 </body>

@@ -3,11 +3,12 @@ import os
 import re
 import subprocess
 
+import jsonschema
 import pytest
 
-from support import EXAMPLES
+from support import EXAMPLES, ROOT
 from support.client import clscope, clscope_json
-from support.packages import conda
+from support.packages import conda, sarif_schema
 
 RACY = """__kernel void racy(__global int *out) {
     out[0] = get_global_id(0);
@@ -171,6 +172,30 @@ def test_a_folder_gives_sarif(write, tmp_path):
         "artifactLocation": {"uri": "src/a%20b/r.cl"},
         "region": {"startLine": 2, "startColumn": 9},
     }
+
+
+def test_sarif_follows_its_schema(write, tmp_path):
+    write("src/notes.cl", RACY)
+    write("src/fix.cl", "kernel void k(global float4 *o) { *o = (1, 2, 3, 4); }")
+    write("src/broken.cl", '#include "missing.h"')
+    write("clean/k.cl", "kernel void fine() {}")
+    schema = json.loads(sarif_schema().read_text())
+    for folder, status in (("clean", 0), ("src", 1)):
+        clscope("analyze", folder, "--sarif", "out.sarif", status=status, cwd=tmp_path)
+        log = json.loads((tmp_path / "out.sarif").read_text())
+        jsonschema.validate(log, schema)
+    assert {"fixes", "relatedLocations"} <= {
+        key for one in log["runs"][0]["results"] for key in one
+    }
+
+
+def test_a_project_may_set_only_the_documented_rules(server, write):
+    table = (ROOT / "docs/checks.md").read_text().split("## Rules")[1]
+    documented = re.findall(r"^\| `([a-z-]+)` \|", table, re.MULTILINE)
+    write("clscope.json", json.dumps({"rules": {"data-races": "off"}}))
+    failure = server.failure("opencl/analyze", {"source": write("r.cl", RACY)})
+    assert '"data-races", which does not exist' in failure["cause"]
+    assert failure["fix"] == f"Use one of: {', '.join(sorted(documented))}."
 
 
 @pytest.mark.parametrize(

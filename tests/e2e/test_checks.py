@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from support.marks import marked
+from support import ROOT
+from support.marks import assert_marked, marked
 
 PRELUDE = """
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
@@ -338,3 +339,10 @@ def test_quick_fixes_remove_their_findings(server, write, rule):
                 lines[edit["line"] - 1] = line
     assert "\n".join(lines) != source
     check(server, write, "\n".join(lines), hints=[rule])
+
+
+def test_everyday_kernels(server):
+    path = ROOT / "tests/kernels/everyday.cl"
+    faulty = server.request("opencl/analyze", {"source": path, "defines": {"FAULTY": 1}})
+    assert_marked(path.read_text(), faulty["findings"])
+    assert_marked("", server.request("opencl/analyze", {"source": path})["findings"])

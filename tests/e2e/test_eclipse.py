@@ -16,7 +16,7 @@ EVERYTHING = """
     Setup.cdtPerspective Setup.devices
     Editing.markerAndQuickFix Editing.highlighting Editing.completion Editing.hover
     Editing.definition Editing.outline Editing.formatAndRename Editing.renameInHeader
-    Editing.untidyFileOutsideTheWorkspace
+    Editing.untidyFileOutsideTheWorkspace Editing.hostCode
     Launching.runFromLens Launching.profile Launching.compare Launching.buildAndAnalyze
     Launching.buildFailure Launching.sanitize Launching.launchDialog Launching.tune Launching.stop
     Launching.sharedLaunchCannotChooseACommand Launching.traceAndCapture Launching.snapshotAndStop

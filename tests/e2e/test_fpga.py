@@ -97,6 +97,7 @@ def test_the_emulator_gets_the_text_as_written(write):
 
 def test_older_names_and_a_profile_switch_the_dialect_on(server, write, editor):
     check(server, write, (PRAGMA + DESIGN).replace("_intel", "_altera"))
+    check(server, write, "#pragma OPENCL EXTENSION cl_altera_channels : enable;" + DESIGN)
     check(server, write, DESIGN, profile="fpga")
     assert "'channel'" in analyze(server, write, DESIGN)["findings"][0]["message"]
     write("clscope.json", json.dumps({"profile": "intel-fpga"}))
@@ -133,7 +134,9 @@ def test_integers_of_any_width(server, write):
       uint3_t wraps = start + 100;
       uint4_t larger = 8;
       out[0] = table[wraps] + (all[0] >> 200);
-      all[1] = all[0] * 3 + start;
+      ap_uint<(4 > 2) + 2> narrow = start;
+      ap_int<200> large = all[1];
+      all[1] = all[0] * 3 + table[narrow] + large;
       out[1] = table[larger]; //! out-of-bounds
     }"""
     check(server, write, source)
@@ -143,6 +146,7 @@ MISTAKES = {
     "write_channel_intel(packets, 1);": "write_channel_intel",
     "read_channel_intel(n);": "read_channel_intel",
     "int wrong = link[0];": "wrong",
+    "typedef int __attribute__((__ap_int(bits))) odd;": "bits",
     "channel int inner;": "channel",
     "read_channel_intel(link[missing]);": "missing",
 }
@@ -292,6 +296,10 @@ SOUND = {
             mem_fence(CLK_CHANNEL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
             total[0] += get_global_id(0); }}
         {AUTORUN} void echo() {{ while (1) write_channel_intel(b, read_channel_intel(a)); }}""",
+    "groups that extend one way": """__attribute__((max_work_group_size(1, 64, 1)))
+        kernel void k(global int *o) { local int t[64];
+            int x = get_global_id(0), y = get_global_id(1);
+            t[y] = x; barrier(CLK_LOCAL_MEM_FENCE); o[x * 64 + y] = t[0]; }""",
     "an index from a channel": """kernel void feed() { write_channel_intel(a, 3); }
         kernel void k(global int *o) { int t[4] = {0}; *o = t[read_channel_intel(a)]; }""",
 }

@@ -245,3 +245,23 @@ def test_the_timeline_zooms_and_names_a_launch(show, write):
     assert page.locator("canvas").screenshot() != picture
     page.keyboard.press("0")
     expect(page.locator(".extent")).to_have_text(whole)
+
+
+def test_an_fpga_design_is_drawn(show, write):
+    source = write(
+        "design.cl",
+        """#pragma OPENCL EXTENSION cl_intel_channels : enable
+        channel float4 samples __attribute__((io("adc"))), link[3] __attribute__((depth(16)));
+        channel int lost;
+        kernel void feed() { write_channel_intel(link[0], read_channel_intel(samples)); }
+        __attribute__((max_global_work_dim(0), autorun, num_compute_units(2))) kernel void stage() {
+          int id = get_compute_id(0);
+          write_channel_intel(link[id + 1], read_channel_intel(link[id]));
+        }
+        kernel void drain() { write_channel_intel(lost, read_channel_intel(link[2]).x); }""",
+    )
+    graph = card(show("analyze", source), "Kernels and channels")
+    boxes = ["adcport", "feed", "stageautorun × 2", "drain", "link[3]float4, depth 16", "no reader"]
+    expect(graph.locator(".box")).to_have_text(boxes)
+    expect(graph.locator(".arrow.alert")).to_have_text(["lostint"])
+    expect(graph.locator(".arrow")).to_have_count(6)

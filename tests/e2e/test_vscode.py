@@ -29,6 +29,13 @@ void shift(__global float* data) {
     // spare
 }
 """
+HOST = """\
+#include <CL/cl.h>
+const char* path = "shift.cl";
+cl_kernel create(cl_program program) {
+    return clCreateKernel(program, "shfit", NULL);
+}
+"""
 ENDLESS = "__kernel void spin(volatile __global int* x) { while (1) x[0]++; }\n"
 SERVER = b"/clscope\0serve"
 TIME = r"\d\s[nµm]?s"
@@ -38,6 +45,7 @@ TIME = r"\d\s[nµm]?s"
 def workspace(write):
     folder = write("my wörk/shift.cl", SHIFT).parent
     shutil.copy(EXAMPLES / "matmul.cl", folder)
+    (folder / "host.c").write_text(HOST)
     launch = {"source": "endless.cl", "global": [1], "args": {"x": 1}, "timeout": 900}
     (folder / "endless.cl").write_text(ENDLESS)
     (folder / "endless.clrun.json").write_text(json.dumps(launch))
@@ -143,8 +151,21 @@ def survive_the_server(code):
     expect(code.report.locator(".banner")).to_contain_text("Every step passed")
 
 
+def fix_host_code(code):
+    code.open("host.c")
+    code.show_problems()
+    expect(code.problems).to_contain_text("no kernel is named `shfit`")
+    code.select_line("host.c", 4)
+    code.editor("host.c").locator(".lightBulbWidget").click()
+    expect(code.page.locator(".action-widget").first).to_contain_text("Change to 'shift'")
+    code.page.keyboard.press("Enter")
+    expect(code.editor("host.c").locator(".view-lines")).to_contain_text('"shift"')
+    expect(code.problems).not_to_contain_text("shfit")
+
+
 def test_a_users_work(tmp_path, workspace):
     with vscode(tmp_path / "home", workspace) as code:
+        fix_host_code(code)
         edit(code)
         run_unsaved_text(code)
         profile(code)

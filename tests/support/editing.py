@@ -59,19 +59,20 @@ class Editor(Client):
             rootUri=folder and folder.as_uri(), capabilities=capabilities, **params
         )
 
-    def open(self, path, text=None):
-        return Document(self, path, path.read_text(errors="replace") if text is None else text)
+    def open(self, path, text=None, language="opencl"):
+        text = path.read_text(errors="replace") if text is None else text
+        return Document(self, path, text, language)
 
 
 class Document:
     """In the text, `‸` marks the cursor."""
 
-    def __init__(self, editor, path, text):
+    def __init__(self, editor, path, text, language):
         self.editor, self.path, self.uri = editor, path, path.as_uri()
         self.cursor = text.find("‸")
         self.text = text.replace("‸", "")
         self.version = next(editor.versions)
-        item = {"uri": self.uri, "languageId": "opencl", "version": self.version, "text": self.text}
+        item = {"uri": self.uri, "languageId": language, "version": self.version, "text": self.text}
         editor.notify("textDocument/didOpen", {"textDocument": item})
 
     def close(self):

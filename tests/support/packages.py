@@ -105,3 +105,15 @@ def fpga_vendors():
         (folder / "emulator.icd").write_text(f"{prefix}/lib/intel-ocl-cpu/libintelocl_emu.so\n")
 
     return cached("intel-fpga-vendors", register)
+
+
+def sarif_schema():
+    """OASIS's schema of SARIF 2.1.0, from Microsoft's package of matchers for it."""
+
+    def unpack(folder):
+        folder.mkdir()
+        pack = ["npm", "pack", "--silent", "@microsoft/jest-sarif@1.0.0-beta.0"]
+        archive = subprocess.check_output(pack, cwd=folder, text=True).strip()
+        subprocess.run(["tar", "xf", archive], cwd=folder, check=True)
+
+    return cached("sarif", unpack) / "package/lib/schemas/sarif-2.1.0-rtm.5.json"

@@ -1,6 +1,7 @@
 import type { Failure } from "protocol";
 import * as vscode from "vscode";
 import { History, type Entry } from "./history";
+import { onceNeeded } from "./host";
 import { Kernels } from "./kernels";
 import { Marks } from "./marks";
 import { requireTrust, showError, withProgress } from "./messages";
@@ -95,7 +96,12 @@ export function activate({
     }),
   );
   cleanUp = () => server.stop();
-  server.start().catch(showError);
+  subscriptions.push(
+    onceNeeded(() => {
+      placement.show();
+      server.start().catch(showError);
+    }),
+  );
 }
 
 export async function deactivate(): Promise<void> {

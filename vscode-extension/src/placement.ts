@@ -26,7 +26,6 @@ export class Placement implements vscode.Disposable {
   ) {
     this.item.name = "OpenCL device";
     this.item.command = "clscope.selectDevice";
-    this.show();
   }
 
   get choice(): Choice | undefined {
@@ -93,7 +92,7 @@ export class Placement implements vscode.Disposable {
     this.item.dispose();
   }
 
-  private show(): void {
+  show(): void {
     const { choice } = this;
     const name = choice
       ? `${choice.target === "local" ? "" : `${choice.target}: `}${choice.device.name}`

@@ -4,6 +4,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import type { Failure, Methods } from "protocol";
 import * as vscode from "vscode";
 import {
+  CodeActionRequest,
   CodeLensRequest,
   LanguageClient,
   ResponseError,
@@ -14,6 +15,7 @@ import {
   type RegistrationData,
   type TextDocumentChangeRegistrationOptions,
 } from "vscode-languageclient/node";
+import { hostFiles } from "./host";
 import { withOwnLenses } from "./lenses";
 
 export type Method = keyof Methods;
@@ -69,16 +71,22 @@ export function findServer(): string {
   );
 }
 
-/** Sends the server the unsaved text of its JSON files, and leaves their editing to VS Code. */
-function shareJsonFiles(client: LanguageClient): void {
-  const documentSelector = [{ scheme: "file", pattern: "**/{*.clrun.json,clscope.json}" }];
+/** Sends the server its JSON files and host code, and leaves their editing to other extensions. */
+function shareOtherFiles(client: LanguageClient): void {
+  const documentSelector = [
+    { scheme: "file", pattern: "**/{*.clrun.json,clscope.json}" },
+    ...hostFiles,
+  ];
   const registration: RegistrationData<TextDocumentChangeRegistrationOptions> = {
-    id: "json",
-    registerOptions: { documentSelector, syncKind: TextDocumentSyncKind.Full },
+    id: "others",
+    registerOptions: { documentSelector, syncKind: TextDocumentSyncKind.Incremental },
   };
   client.getFeature("textDocument/didOpen").register(registration);
   client.getFeature("textDocument/didChange").register(registration);
   client.getFeature("textDocument/didClose").register(registration);
+  client
+    .getFeature(CodeActionRequest.method)
+    .register({ id: "host", registerOptions: { documentSelector: hostFiles } });
 }
 
 export class Server implements vscode.Disposable {
@@ -169,7 +177,7 @@ export class Server implements vscode.Disposable {
       },
     );
     client.onDidChangeState(({ newState }) => {
-      if (newState === State.Running) shareJsonFiles(client);
+      if (newState === State.Running) shareOtherFiles(client);
     });
     await client.start();
     return client;

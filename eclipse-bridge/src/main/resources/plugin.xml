@@ -104,6 +104,13 @@
     <super type="clscope.eclipse.problem"/>
     <persistent value="true"/>
   </extension>
+  <extension point="org.eclipse.ui.ide.markerResolution">
+    <markerResolutionGenerator markerType="clscope.eclipse.live"
+        class="clscope.eclipse.editor.HostFixes"/>
+  </extension>
+  <extension point="org.eclipse.ui.startup">
+    <startup class="clscope.eclipse.editor.HostFixes"/>
+  </extension>
   <extension point="org.eclipse.ui.editors.annotationTypes">
     <type name="clscope.eclipse.heat"/>
   </extension>

@@ -6,6 +6,7 @@ import { baseName, bytes, compact, count, greatest, percent, plural, sum, times 
 import { Banner, Bar, Card, Figures, Log, Remarks, prose } from "../parts/blocks";
 import { Bars } from "../parts/chart";
 import { Findings, tally, toneOf } from "../parts/findings";
+import { ChannelGraph } from "../parts/graph";
 import { Link, placeName } from "../parts/link";
 import type { Page } from "../parts/shell";
 import { Table, place } from "../parts/table";
@@ -268,7 +269,28 @@ function annotations(kernels: KernelAnalysis[]): Omit<SourceProps, "findings"> {
   };
 }
 
-export function analyzePage({ files, kernels, findings, profile }: AnalyzeResult): Page {
+function Channels({ kernels, channels, findings }: AnalyzeResult): VNode | null {
+  const faults = findings
+    .filter(({ rule, severity }) => rule.startsWith("channel-") && severity !== "hint")
+    .flatMap((finding) => [finding, ...finding.notes]);
+  const isFaulty = ({ file, line, column }: Place): boolean =>
+    faults.some((at) => at.file === file && at.line === line && at.column === column);
+  return channels.some(({ ends }) => ends.length) ? (
+    <Card
+      title="Kernels and channels"
+      note={faults.length ? "A red channel is part of a finding." : undefined}
+    >
+      <ChannelGraph
+        kernels={kernels}
+        channels={channels}
+        remarkOn={({ ends }) => ({ alert: ends.some(isFaulty) })}
+      />
+    </Card>
+  ) : null;
+}
+
+export function analyzePage(result: AnalyzeResult): Page {
+  const { files, kernels, findings, profile } = result;
   const verdicts = kernels.flatMap((kernel) => kernel.verdicts);
   const proved = verdicts.filter(({ status }) => status === "proved").length;
   const only = kernels.length === 1 ? kernels[0] : undefined;
@@ -279,12 +301,14 @@ export function analyzePage({ files, kernels, findings, profile }: AnalyzeResult
         title={findings.length ? `Found ${tally(findings)}` : "Found nothing wrong"}
       >
         <p>
-          In {plural(kernels.length, "kernel")}, without running anything.
+          In {kernels.length ? plural(kernels.length, "kernel") : plural(files.length, "file")},
+          without running anything.
           {verdicts.length > 0 &&
             ` Proved ${count(proved)} of ${plural(verdicts.length, "property", "properties")}.`}
         </p>
       </Banner>
       <Findings findings={findings} />
+      <Channels {...result} />
       {only ? (
         <Kernel kernel={only} />
       ) : (

@@ -140,9 +140,7 @@ public final class Connection {
       closed.remove(uri);
       Integer told = versions.put(uri, version);
       if (told == null) {
-        var item =
-            new TextDocumentItem(
-                uri, source.isOpenCl() ? "opencl" : "jsonc", version, source.document().get());
+        var item = new TextDocumentItem(uri, source.language(), version, source.document().get());
         documents().didOpen(new DidOpenTextDocumentParams(item));
       } else if (told != version) {
         documents()

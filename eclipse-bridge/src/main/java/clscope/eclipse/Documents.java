@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.eclipse.core.filebuffers.FileBuffers;
 import org.eclipse.core.filebuffers.IFileBuffer;
 import org.eclipse.core.filebuffers.IFileBufferListener;
@@ -19,6 +20,9 @@ import org.eclipse.jface.text.IDocument;
 
 /** The open files that matter to the server, whichever editor has them. */
 public final class Documents implements IFileBufferListener {
+  private static final Pattern HOST_FILE = Pattern.compile(".*\\.(c|cc|cpp|cxx|c\\+\\+|C)");
+  private static final Pattern OPENCL_CALL = Pattern.compile("\\bcl([A-Z]|::)|CL/");
+
   private final Map<IFileBuffer, Source> open = new ConcurrentHashMap<>();
 
   public static boolean isSource(String name) {
@@ -57,11 +61,23 @@ public final class Documents implements IFileBufferListener {
       return;
     }
     Path path = Places.pathOf(buffer.getFileStore().toURI().toString());
-    String name = buffer.getFileStore().getName();
-    if (isSource(name) || isRunFile(name) || name.equals("clscope.json")) {
-      Heat.show(open.computeIfAbsent(buffer, key -> new Source(text, path, isSource(name))));
+    String language = languageOf(text);
+    if (language != null) {
+      Heat.show(open.computeIfAbsent(buffer, key -> new Source(text, path, language)));
       Plugin.server().synchronizeSoon();
     }
+  }
+
+  /** Null if the file has nothing to do with OpenCL. */
+  private static String languageOf(ITextFileBuffer buffer) {
+    String name = buffer.getFileStore().getName();
+    if (isSource(name)) {
+      return "opencl";
+    }
+    if (HOST_FILE.matcher(name).matches()) {
+      return OPENCL_CALL.matcher(buffer.getDocument().get()).find() ? "cpp" : null;
+    }
+    return isRunFile(name) || name.equals("clscope.json") ? "jsonc" : null;
   }
 
   @Override
@@ -83,8 +99,13 @@ public final class Documents implements IFileBufferListener {
   @Override
   public void stateChanging(IFileBuffer buffer) {}
 
+  /** Host code may have gained its first call of OpenCL. */
   @Override
-  public void dirtyStateChanged(IFileBuffer buffer, boolean isDirty) {}
+  public void dirtyStateChanged(IFileBuffer buffer, boolean isDirty) {
+    if (!isDirty && !open.containsKey(buffer)) {
+      bufferCreated(buffer);
+    }
+  }
 
   @Override
   public void stateValidationChanged(IFileBuffer buffer, boolean isStateValidated) {}

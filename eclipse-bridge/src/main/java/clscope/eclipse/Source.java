@@ -26,16 +26,16 @@ public final class Source implements IDocumentListener {
   private final ITextFileBuffer buffer;
   private final IDocument document;
   private final Path path;
-  private final boolean isOpenCl;
+  private final String language;
   private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
   private volatile int version = VERSIONS.incrementAndGet();
   private volatile List<Diagnostic> diagnostics = List.of();
 
-  Source(ITextFileBuffer buffer, Path path, boolean isOpenCl) {
+  Source(ITextFileBuffer buffer, Path path, String language) {
     this.buffer = buffer;
     this.document = buffer.getDocument();
     this.path = path;
-    this.isOpenCl = isOpenCl;
+    this.language = language;
     document.addDocumentListener(this);
   }
 
@@ -55,9 +55,17 @@ public final class Source implements IDocumentListener {
     return new TextDocumentIdentifier(uri());
   }
 
-  /** Otherwise it is a run file or clscope.json. */
+  /** "opencl", "cpp" for C too, or "jsonc" for a run file or clscope.json. */
+  public String language() {
+    return language;
+  }
+
   public boolean isOpenCl() {
-    return isOpenCl;
+    return language.equals("opencl");
+  }
+
+  public boolean isHost() {
+    return language.equals("cpp");
   }
 
   public int version() {

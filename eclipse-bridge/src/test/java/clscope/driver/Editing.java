@@ -70,6 +70,21 @@ final class Editing {
     until(Ide::problems, found -> errors(found).isEmpty());
   }
 
+  /** In whichever editor has C files. */
+  static void hostCode() throws Exception {
+    ui(
+        () ->
+            IDE.openEditor(
+                page(), Ide.project().getFile("host.c"), "org.eclipse.ui.DefaultTextEditor"));
+    replace("\"scale\"", "\"scal\"");
+    until(Ide::problems, found -> found.toString().contains("host.c:5: no kernel is named `scal`"));
+    var marker = Ide.project().getFile("host.c").findMarkers(null, true, 0)[0];
+    act(() -> IDE.getMarkerHelpRegistry().getResolutions(marker)[0].run(marker));
+    sees(Ide::text, "\"scale\"");
+    until(Ide::problems, found -> !found.toString().contains("host.c"));
+    ui(() -> page().closeEditor(page().getActiveEditor(), false));
+  }
+
   static void highlighting() throws Exception {
     open("kernels/scale.cl");
     until(() -> styleOf("__kernel").fontStyle, font -> font == SWT.BOLD);
