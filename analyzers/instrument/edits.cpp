@@ -55,6 +55,13 @@ void Edits::replace(const Stmt* node, std::function<std::string()> make) {
   nodes_[node].replacement = std::move(make);
 }
 
+void Edits::jumpToExit(const ReturnStmt* exit) {
+  replace(exit, [=, this] {
+    return fmt::format("{{ {}; goto _cs_exit; }}",
+                       exit->getRetValue() ? textOf(exit->getRetValue()) : "");
+  });
+}
+
 void Edits::addArgument(const CallExpr* call, const std::string& argument) {
   nodes_[call].arguments += ", " + argument;
 }
@@ -172,7 +179,7 @@ void Edits::addPieces(const FunctionDecl* declaration, std::vector<Piece>& piece
   pieces.push_back({begin, begin, edits.attributes});
   // A kernel that is called becomes a helper, since kernels cannot take private pointers.
   for (const Attr* attribute : declaration->attrs()) {
-    if (function == kernel_.entry || attribute->isInherited() ||
+    if (kernel_.entries.contains(function) || attribute->isInherited() ||
         attribute->getLocation().isInvalid())
       continue;
     if (isa<OpenCLKernelAttr, ReqdWorkGroupSizeAttr, WorkGroupSizeHintAttr, VecTypeHintAttr>(

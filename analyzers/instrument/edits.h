@@ -17,6 +17,8 @@ public:
   void surround(const Stmt* statement, const std::string& before, const std::string& after = "");
   /// `make` runs when the text is written, and may call `textOf` on the node's children.
   void replace(const Stmt* node, std::function<std::string()> make);
+  /// Turns a return into a jump to the label `_cs_exit`.
+  void jumpToExit(const ReturnStmt* exit);
   /// Each goes last.
   void addArgument(const CallExpr* call, const std::string& argument);
   void addParameter(const FunctionDecl* function, const std::string& parameter);

@@ -34,6 +34,22 @@ private:
   Preprocessor& preprocessor_;
 };
 
+/// The FPGA compiler's own header is not the user's to expand, but the driver needs it.
+class KeepVendorInclude : public PPCallbacks {
+public:
+  explicit KeepVendorInclude(Expansion& expansion) : expansion_(expansion) {}
+
+  void InclusionDirective(SourceLocation, const Token&, StringRef name, bool, CharSourceRange,
+                          OptionalFileEntryRef, StringRef, StringRef, const Module*, bool,
+                          SrcMgr::CharacteristicKind kind) override {
+    if (kind != SrcMgr::C_User && name == "ihc_apint.h")
+      expansion_.text += "\n#include \"ihc_apint.h\"\n";
+  }
+
+private:
+  Expansion& expansion_;
+};
+
 class PragmaCopier : public PragmaHandler {
 public:
   explicit PragmaCopier(Expansion& expansion) : expansion_(expansion) {}
@@ -46,7 +62,10 @@ public:
     for (; token.isNot(tok::eod);
          name == "OPENCL" ? preprocessor.LexUnexpandedToken(token) : preprocessor.Lex(token))
       line += " " + preprocessor.getSpelling(token);
-    if (name.ends_with("unroll"))
+    static const llvm::Regex ofLoops(
+        "^((no)?unroll|ii|ivdep|loop_coalesce|max_(concurrency|interleaving)|"
+        "speculated_iterations|disable_loop_pipelining|nofusion)$");
+    if (ofLoops.match(name))
       forNextLoop += line + "\n";
     else
       expansion_.text += line + "\n";
@@ -70,6 +89,7 @@ private:
     auto* pragmas = new PragmaCopier(expansion);
     preprocessor.AddPragmaHandler(pragmas);
     preprocessor.addPPCallbacks(std::make_unique<KeepBuiltinMacros>(preprocessor));
+    preprocessor.addPPCallbacks(std::make_unique<KeepVendorInclude>(expansion));
     preprocessor.EnterMainSourceFile();
 
     TokenConcatenation joining(preprocessor);

@@ -2,6 +2,7 @@
 
 #include "analyzers/frontend/compile.h"
 #include "analyzers/instrument/probes/probes.h"
+#include "analyzers/instrument/watch/design.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
@@ -34,14 +35,20 @@ void addChecks(Rewriter& rewriter) {
     addDivergenceProbe(rewriter);
 }
 
+std::vector<const FunctionDecl*> kernelsIn(ASTContext& ast) {
+  std::vector<const FunctionDecl*> kernels;
+  for (const Decl* declaration : ast.getTranslationUnitDecl()->decls())
+    if (const auto* function = dyn_cast<FunctionDecl>(declaration);
+        function && function->hasAttr<OpenCLKernelAttr>() &&
+        function->isThisDeclarationADefinition())
+      kernels.push_back(function);
+  return kernels;
+}
+
 Instrumented rewrite(ASTContext& ast, const Expansion& expansion,
                      const InstrumentRequest& request) {
-  if (ast.getLangOpts().CPlusPlus)
-    refuse("it is C++ for OpenCL");
-  for (const Decl* declaration : ast.getTranslationUnitDecl()->decls()) {
-    const auto* function = dyn_cast<FunctionDecl>(declaration);
-    if (!function || !function->hasAttr<OpenCLKernelAttr>() ||
-        !function->isThisDeclarationADefinition() || function->getName() != request.kernel)
+  for (const FunctionDecl* function : kernelsIn(ast)) {
+    if (function->getName() != request.kernel)
       continue;
     Kernel kernel(ast, function);
     Rewriter rewriter(kernel, expansion, request);
@@ -56,6 +63,20 @@ Instrumented rewrite(ASTContext& ast, const Expansion& expansion,
     return rewriter.finish();
   }
   refuse("Clang does not find it");
+}
+
+Watched rewrite(ASTContext& ast, const Expansion& expansion, const WatchRequest&) {
+  auto kernels = kernelsIn(ast);
+  if (kernels.empty())
+    refuse("Clang does not find it");
+  Kernel program(ast, kernels[0]);
+  for (const FunctionDecl* kernel : llvm::drop_begin(kernels))
+    program.addEntry(kernel);
+  Expansion relaxed = withoutSchedulingPragmas(expansion);
+  DesignRewriter rewriter(program, relaxed);
+  addLineProbe(rewriter);
+  addChannelProbe(rewriter);
+  return rewriter.finish();
 }
 
 /// Calls `use` with the syntax tree, if that has no errors.
@@ -74,10 +95,8 @@ private:
   std::function<void(ASTContext&)> use_;
 };
 
-} // namespace
-
-Instrumented instrumentKernel(const InstrumentRequest& request) {
-  std::optional<Instrumented> result;
+template <class Request> Request::Result parseAndRewrite(const Request& request) {
+  std::optional<typename Request::Result> result;
   std::string obstacle = "Clang cannot read it";
   // Clang is built without exceptions, so none may pass through it.
   std::exception_ptr failure;
@@ -88,6 +107,8 @@ Instrumented instrumentKernel(const InstrumentRequest& request) {
                          {{request.path, expansion.text}}};
     UseTree action([&](ASTContext& ast) {
       try {
+        if (ast.getLangOpts().CPlusPlus)
+          refuse("it is C++ for OpenCL, and only OpenCL C is rewritten");
         result = rewrite(ast, expansion, request);
       } catch (...) {
         failure = std::current_exception();
@@ -105,5 +126,11 @@ Instrumented instrumentKernel(const InstrumentRequest& request) {
     refuse(obstacle);
   return std::move(*result);
 }
+
+} // namespace
+
+Instrumented instrumentKernel(const InstrumentRequest& request) { return parseAndRewrite(request); }
+
+Watched instrumentDesign(const WatchRequest& request) { return parseAndRewrite(request); }
 
 } // namespace clscope

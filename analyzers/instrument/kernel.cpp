@@ -66,8 +66,13 @@ std::optional<Space> spaceOf(QualType type) {
 }
 
 Kernel::Kernel(ASTContext& ast, const FunctionDecl* entry) : ast(ast), entry(entry) {
-  functions.insert(entry);
-  add(entry->getBody(), {nullptr, entry});
+  addEntry(entry);
+}
+
+void Kernel::addEntry(const FunctionDecl* kernel) {
+  entries.insert(kernel);
+  functions.insert(kernel);
+  add(kernel->getBody(), {nullptr, kernel});
 }
 
 void Kernel::add(const Stmt* node, Place place) {

@@ -30,6 +30,8 @@ std::optional<Space> spaceOf(QualType type);
 class Kernel {
 public:
   Kernel(ASTContext& ast, const FunctionDecl* entry);
+  /// Adds another kernel, where a whole program is rewritten.
+  void addEntry(const FunctionDecl* kernel);
 
   /// Visits each evaluated node of a type, parents first.
   template <class Node> void forEach(auto&& visit) const {
@@ -51,7 +53,7 @@ public:
 
   ASTContext& ast;
   const FunctionDecl* entry;
-  llvm::SetVector<const FunctionDecl*> functions;
+  llvm::SetVector<const FunctionDecl*> entries, functions;
 
 private:
   struct Place {

@@ -198,10 +198,7 @@ Instrumented Rewriter::finish() {
   if (!exitCode.empty()) {
     kernel.forEach<ReturnStmt>([&](const ReturnStmt* exit) {
       if (kernel.functionOf(exit) == kernel.entry)
-        replace(exit, [=, this] {
-          return fmt::format("{{ {}; goto _cs_exit; }}",
-                             exit->getRetValue() ? textOf(exit->getRetValue()) : "");
-        });
+        jumpToExit(exit);
     });
     atEnd(kernel.entry, "_cs_exit:;\n" + exitCode);
   }

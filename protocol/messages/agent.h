@@ -19,8 +19,12 @@ CLSCOPE_FIELDS(Inventory, library, platforms, problems)
 struct InventoryRequest {
   static constexpr auto method = "inventory";
   using Result = Inventory;
+  /// Variables to set before any driver is loaded.
+  std::map<std::string, std::string> environment;
+  /// If not empty, a folder to make and work in, for a driver that leaves files where it runs.
+  std::string folder;
 };
-BOOST_DESCRIBE_STRUCT(InventoryRequest, (), ())
+CLSCOPE_FIELDS(InventoryRequest, environment, folder)
 
 struct CompileRequest {
   static constexpr auto method = "compile";
@@ -31,8 +35,10 @@ struct CompileRequest {
   std::string text;
   std::string options;
   std::vector<std::string> forget;
+  /// Whether a message follows whose data is a binary, to load in place of the text.
+  bool binary = false;
 };
-CLSCOPE_FIELDS(CompileRequest, device, program, text, options, forget)
+CLSCOPE_FIELDS(CompileRequest, device, program, text, options, forget, binary)
 
 struct BinaryRequest {
   static constexpr auto method = "binary";
@@ -116,9 +122,12 @@ struct LaunchTimes {
   std::string printed;
   /// By argument name.
   std::map<std::string, std::string> digests;
+  /// By step, if there are several: when it started, from the launch's start, and how long it took.
+  std::vector<std::vector<uint64_t>> stepStartNs, stepNs;
 };
 CLSCOPE_FIELDS(LaunchTimes, queuedNs, submittedNs, executedNs, undisturbedNs, cold, uploadNs,
-               uploadBytes, downloadNs, downloadBytes, firstLaunchDelayNs, fillNs, printed, digests)
+               uploadBytes, downloadNs, downloadBytes, firstLaunchDelayNs, fillNs, printed, digests,
+               stepStartNs, stepNs)
 
 struct Geometry {
   std::vector<uint64_t> global;
@@ -128,18 +137,58 @@ struct Geometry {
 };
 CLSCOPE_FIELDS(Geometry, global, local, offset)
 
+struct DeviceStep : Geometry {
+  std::string kernel;
+  /// Places in the launch's arguments.
+  std::vector<uint32_t> arguments;
+  /// Steps on one queue run in order. A step on queue 0 runs alone, between the others.
+  uint32_t queue = 0;
+};
+CLSCOPE_FIELDS_WITH_BASE(DeviceStep, Geometry, kernel, arguments, queue)
+
+/// What the agent does next in a watched launch, in this order.
+struct WatchOrder {
+  bool launch = false;
+  /// Cut short when the last step ends.
+  double waitSeconds = 0;
+  bool collect = false;
+  bool readVendorCounters = false;
+  /// Then the outputs follow, if every step has ended.
+  bool end = false;
+};
+CLSCOPE_FIELDS(WatchOrder, launch, waitSeconds, collect, readVendorCounters, end)
+
+CLSCOPE_ENUM(StepState, queued, started, ended)
+
+struct WatchReport {
+  /// As they were before the records were collected.
+  std::vector<StepState> steps;
+  /// Unset unless they were asked for, and every autorun kernel has answered.
+  std::optional<std::string> records;
+  /// What clGetProfileDataDeviceIntelFPGA returned, if it was asked for and the platform has it.
+  std::optional<int32_t> vendorStatus;
+  /// At the end, the file that it has written.
+  std::optional<std::string> vendorFile;
+};
+CLSCOPE_FIELDS(WatchReport, steps, records, vendorStatus, vendorFile)
+
 /// Followed by one message with the data of each `sent` argument. Its events are `{launching: N}`
 /// before launches, `{finished: true}` after the last, and `{output: ARGUMENT}` with data.
-struct LaunchRequest : Geometry {
+struct LaunchRequest {
   static constexpr auto method = "launch";
   using Result = LaunchTimes;
   std::string program;
-  std::string kernel;
+  std::vector<DeviceStep> steps;
   std::vector<DeviceArgument> arguments;
   Repetition repetition;
+  /// In place of the repetition, sends `{watching: WatchReport}` and receives a WatchOrder, in
+  /// turn, until one says to end.
+  bool watched = false;
+  /// The kernel that completes the records, which are the last argument. Empty if there are none.
+  std::string collector;
   /// Data to drop once this launch has no more need of it.
   std::vector<std::string> forget;
 };
-CLSCOPE_FIELDS_WITH_BASE(LaunchRequest, Geometry, program, kernel, arguments, repetition, forget)
+CLSCOPE_FIELDS(LaunchRequest, program, steps, arguments, repetition, watched, collector, forget)
 
 } // namespace clscope

@@ -26,6 +26,25 @@ struct Tolerance {
 };
 CLSCOPE_FIELDS(Tolerance, absolute, relative, ulp)
 
+/// One of several kernels that are launched together.
+struct LaunchStep {
+  std::string kernel;
+  std::optional<std::string> queue;
+  std::vector<uint64_t> global;
+  std::vector<uint64_t> local;
+  std::vector<uint64_t> offset;
+  std::map<std::string, Json> args;
+
+  static constexpr FieldHelp help[] = {
+      {"kernel", "The kernel's name."},
+      {"queue", "Kernels on different queues run at once. One with no queue runs alone."},
+      {"global", "Work-items in each dimension, in place of the launch's."},
+      {"local", "The size of a work-group in each dimension."},
+      {"offset", "The first global ID in each dimension."},
+      {"args", "A value of its own, or \"$NAME\" for one of the launch's. The rest go by name."}};
+};
+CLSCOPE_FIELDS(LaunchStep, kernel, queue, global, local, offset, args)
+
 /// The contents of a run file, and the parameters of every command that launches a kernel.
 struct Launch : CompileOptions, Placement {
   std::string source;
@@ -42,6 +61,8 @@ struct Launch : CompileOptions, Placement {
   std::optional<uint64_t> seed;
   std::optional<bool> pictures;
   std::optional<std::string> saveLaunch;
+  std::optional<std::string> binary;
+  std::vector<LaunchStep> kernels;
 
   static constexpr FieldHelp help[] = {
       {"source", "The kernel's source file, or a run file that the other fields override."},
@@ -57,10 +78,12 @@ struct Launch : CompileOptions, Placement {
       {"budget", "Seconds to spend on repeating the launch. The default is 1."},
       {"seed", "Seeds the random fills."},
       {"pictures", "Put a picture of each two-dimensional output in the result."},
-      {"saveLaunch", "Write the launch, with all that was assumed, to this NAME.clrun.json."}};
+      {"saveLaunch", "Write the launch, with all that was assumed, to this NAME.clrun.json."},
+      {"binary", "A binary that was built from the source, such as an .aocx, to load instead."},
+      {"kernels", "Several kernels to launch in this order. They share the buffers in `args`."}};
 };
 BOOST_DESCRIBE_STRUCT(Launch, (CompileOptions, Placement),
                       (source, kernel, global, local, offset, args, save, expect, tolerance, repeat,
-                       budget, seed, pictures, saveLaunch))
+                       budget, seed, pictures, saveLaunch, binary, kernels))
 
 } // namespace clscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/messages/design.h"
 #include "protocol/messages/roofline.h"
 #include "protocol/messages/run.h"
 #include "protocol/messages/work.h"
@@ -138,21 +139,29 @@ struct ProfileResult : RunResult {
   /// The counting kernel's device time, to set beside `time.medianNs`.
   uint64_t countingNs = 0;
   std::optional<Roofline> roofline;
+  /// For a design, which has this, `verdict` and `lines` in place of the other views.
+  std::optional<DesignProfile> design;
 };
 CLSCOPE_FIELDS_WITH_BASE(ProfileResult, RunResult, verdict, totals, lines, loops, branches,
                          accesses, sampling, executionUnits, ticksPerThread, threadsPerTime,
-                         latency, countingNs, roofline)
+                         latency, countingNs, roofline, design)
 
 struct ProfileRequest : Launch {
   static constexpr auto method = "opencl/profile";
   using Result = ProfileResult;
   std::optional<bool> noClock;
   std::optional<uint32_t> warpSize;
+  std::optional<double> every;
+  std::optional<double> duration;
+  std::optional<bool> watch;
 
   static constexpr FieldHelp help[] = {
       {"noClock", "Fill the views from counts and ordering, as on a device with no clock."},
-      {"warpSize", "The lanes in a warp, to model another device's."}};
+      {"warpSize", "The lanes in a warp, to model another device's."},
+      {"every", "For an FPGA design: seconds between snapshots."},
+      {"duration", "For an FPGA design: seconds to let it run, whether or not its kernels end."},
+      {"watch", "For an FPGA design: let it run until opencl/snapshot ends it."}};
 };
-CLSCOPE_FIELDS_WITH_BASE(ProfileRequest, Launch, noClock, warpSize)
+CLSCOPE_FIELDS_WITH_BASE(ProfileRequest, Launch, noClock, warpSize, every, duration, watch)
 
 } // namespace clscope

@@ -84,15 +84,28 @@ struct PlanRequest : Launch {
 };
 CLSCOPE_FIELDS_WITH_BASE(PlanRequest, Launch)
 
+/// One of a launch's `kernels`. Both times are medians.
+struct StepTime {
+  /// With "#2" and so on for later launches of the same kernel.
+  std::string name;
+  /// Since the first kernel's start.
+  uint64_t startNs = 0;
+  uint64_t medianNs = 0;
+};
+CLSCOPE_FIELDS(StepTime, name, startNs, medianNs)
+
 struct RunResult : PlanResult {
+  /// Of several kernels: from the first start to the last end.
   Timing time;
   std::vector<Output> outputs;
   /// What one launch printed.
   std::string printed;
   /// What to bear in mind when reading the figures.
   std::vector<std::string> caveats;
+  /// By the launch's `kernels`.
+  std::vector<StepTime> steps;
 };
-CLSCOPE_FIELDS_WITH_BASE(RunResult, PlanResult, time, outputs, printed, caveats)
+CLSCOPE_FIELDS_WITH_BASE(RunResult, PlanResult, time, outputs, printed, caveats, steps)
 
 struct RunRequest : Launch {
   static constexpr auto method = "opencl/run";

@@ -186,13 +186,15 @@ struct TraceResult : CommandResult {
   std::vector<Capture> captures;
   /// Of the first capture, if `profile` was asked for.
   std::optional<ProfileResult> profile;
+  /// Set where the platform has clGetProfileDataDeviceIntelFPGA.
+  std::optional<VendorCounters> vendor;
   /// What is missing from the figures, and why.
   std::vector<std::string> caveats;
 };
 CLSCOPE_FIELDS_WITH_BASE(TraceResult, CommandResult, command, folder, log, live, exitStatus, ended,
                          printed, devices, durationNs, deviceBusyNs, peakMemoryBytes, unfinished,
                          calls, kernels, transfers, builds, leaks, advice, timeline, captures,
-                         profile, caveats)
+                         profile, vendor, caveats)
 
 /// With a `command`, runs it until it ends or the request is cancelled. With only a `log`, reads
 /// that, even while another request or process is still writing it.

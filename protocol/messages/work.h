@@ -18,6 +18,12 @@ struct Work {
 
   bool operator==(const Work&) const = default;
 
+  /// Read and written.
+  uint64_t bytesMoved(const std::string& space) const {
+    auto in = [&](const auto& bytes) { return bytes.contains(space) ? bytes.at(space) : 0; };
+    return in(bytesRead) + in(bytesWritten);
+  }
+
   void add(const Work& more, uint64_t times = 1) {
     integerOperations += more.integerOperations * times;
     floatOperations += more.floatOperations * times;

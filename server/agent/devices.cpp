@@ -7,6 +7,8 @@
 
 #include <iterator>
 #include <sstream>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace clscope {
 namespace {
@@ -46,7 +48,7 @@ Device describe(cl_device_id id, const std::string& platform) {
   device.extensions.assign(std::istream_iterator<std::string>(extensions), {});
   for (const auto& feature : queryList<cl_name_version>(info, id, CL_DEVICE_OPENCL_C_FEATURES))
     device.extensions.emplace_back(feature.name);
-  devices.push_back({id, device.version >= "OpenCL 1.2"});
+  devices.push_back({id, device.version >= "OpenCL 1.2", device.type == DeviceType::cpu});
   return device;
 }
 
@@ -70,7 +72,9 @@ Platform describe(cl_platform_id id, std::vector<Failure>& problems) {
   return platform;
 }
 
-Inventory takeInventory(const InventoryRequest&) {
+Inventory takeInventory(const InventoryRequest& request) {
+  for (const auto& [name, value] : request.environment)
+    ::setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
   Inventory inventory{libraryPath()};
   cl_uint count = 0;
   cl_int status = OPENCL(clGetPlatformIDs)(0, nullptr, &count);
@@ -87,7 +91,17 @@ Inventory takeInventory(const InventoryRequest&) {
   devices.clear();
   for (cl_platform_id id : ids)
     inventory.platforms.push_back(describe(id, inventory.problems));
+  // Only now, since the variables that name drivers may hold relative paths.
+  if (const char* folder = request.folder.c_str();
+      *folder && (::mkdir(folder, 0700), ::chdir(folder) != 0))
+    fail(Blame::environment, "enter a folder for the driver's files",
+         "cannot make " + request.folder, "Free some space there.");
   return inventory;
+}
+
+cl_command_queue createQueue(const OpenDevice& device) {
+  return checked("create a queue with a timer", OPENCL(clCreateCommandQueue), device.context,
+                 device.id, CL_QUEUE_PROFILING_ENABLE);
 }
 
 const Serves<InventoryRequest> servesInventory(takeInventory);
@@ -103,9 +117,16 @@ const OpenDevice& openDevice(uint32_t index) {
                              nullptr, nullptr);
   }
   if (!device.queue)
-    device.queue = checked("create a queue with a timer", OPENCL(clCreateCommandQueue),
-                           device.context, device.id, CL_QUEUE_PROFILING_ENABLE);
+    device.queue = createQueue(device);
   return device;
+}
+
+cl_command_queue OpenDevice::queueNumbered(uint32_t number) const {
+  static std::map<std::pair<cl_device_id, uint32_t>, cl_command_queue> others;
+  if (number == 0)
+    return queue;
+  cl_command_queue& other = others[{id, number}];
+  return other ? other : other = createQueue(*this);
 }
 
 } // namespace clscope

@@ -10,8 +10,12 @@ struct OpenDevice {
   cl_device_id id = nullptr;
   /// Whether it has OpenCL 1.2's calls. A loader has them even where the driver does not.
   bool modern = false;
+  bool isCpu = false;
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
+
+  /// Queue 0 is `queue`. The others are made on first use.
+  cl_command_queue queueNumbered(uint32_t number) const;
 };
 
 /// `index` is one from the inventory.

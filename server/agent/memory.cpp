@@ -16,15 +16,16 @@ uint64_t timed(const std::string& step, auto& enqueue, auto... arguments) {
 
 } // namespace
 
+uint64_t stampOf(cl_event event, cl_profiling_info which) {
+  cl_ulong time = 0;
+  check(OPENCL(clGetEventProfilingInfo)(event, which, sizeof time, &time, nullptr),
+        "read the timer");
+  return time;
+}
+
 uint64_t elapsedNs(cl_event event, cl_profiling_info from, cl_profiling_info to) {
-  auto stamp = [&](cl_profiling_info which) {
-    cl_ulong time = 0;
-    check(OPENCL(clGetEventProfilingInfo)(event, which, sizeof time, &time, nullptr),
-          "read the timer");
-    return time;
-  };
-  cl_ulong start = stamp(from);
-  return std::max(start, stamp(to)) - start;
+  uint64_t start = stampOf(event, from);
+  return std::max(start, stampOf(event, to)) - start;
 }
 
 Memory::Memory(const OpenDevice& device, const DeviceArgument& argument, const Memory* parent,
@@ -82,7 +83,7 @@ std::array<size_t, 3> Memory::region() const {
   return sizes;
 }
 
-uint64_t Memory::fill(const Bytes& data) const {
+uint64_t Memory::fill(const Bytes& data, bool again) const {
   std::string step = "fill " + argument_.name;
   const std::string& pattern = argument_.bytes;
   if (argument_.image)
@@ -94,7 +95,9 @@ uint64_t Memory::fill(const Bytes& data) const {
   };
   if (argument_.data)
     return write(data.span.data(), 0, argument_.size);
-  if (device_.modern)
+  // A GPU's own fill evicts the other buffers from its cache, which slows the next launch.
+  bool sparesCache = again && !device_.isCpu && argument_.size <= 256 << 20;
+  if (device_.modern && !sparesCache)
     return timed(step, OPENCL(clEnqueueFillBuffer), device_.queue, handle(), pattern.data(),
                  pattern.size(), 0, argument_.size);
 

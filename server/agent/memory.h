@@ -7,6 +7,7 @@
 
 namespace clscope {
 
+uint64_t stampOf(cl_event event, cl_profiling_info which);
 /// Device time between two of an event's stamps.
 uint64_t elapsedNs(cl_event event, cl_profiling_info from = CL_PROFILING_COMMAND_START,
                    cl_profiling_info to = CL_PROFILING_COMMAND_END);
@@ -19,8 +20,9 @@ public:
          Bytes storage);
 
   cl_mem handle() const { return handle_.get(); }
-  /// Writes `data`, or else the argument's pattern. Returns the device time.
-  uint64_t fill(const Bytes& data) const;
+  /// Writes `data`, or else the argument's pattern. Returns the device time. `again` is for
+  /// between timed launches.
+  uint64_t fill(const Bytes& data, bool again = false) const;
   /// Shows `use` the bytes that the argument wants read back. Returns the device time.
   uint64_t read(const std::function<void(std::span<const std::byte>)>& use) const;
 

@@ -1,5 +1,6 @@
 #include "server/agent/programs.h"
 
+#include "protocol/bytes.h"
 #include "protocol/opencl_errors.h"
 #include "protocol/service.h"
 
@@ -29,14 +30,34 @@ std::vector<BuiltKernel> kernelsOf(cl_program program, cl_device_id device) {
   return kernels;
 }
 
-BuiltProgram compile(const CompileRequest& request) {
+cl_program createFromBinary(const OpenDevice& device, const Bytes& binary) {
+  size_t size = binary.span.size();
+  const auto* bytes = binary.as<unsigned char>().data();
+  cl_int status = CL_SUCCESS;
+  cl_program program = OPENCL(clCreateProgramWithBinary)(device.context, 1, &device.id, &size,
+                                                         &bytes, nullptr, &status);
+  if (status != CL_INVALID_BINARY && status != CL_INVALID_VALUE)
+    check(status, "load the binary");
+  return program;
+}
+
+BuiltProgram compile(const CompileRequest& request, Channel& channel) {
+  Bytes binary;
+  if (request.binary) {
+    channel.receive();
+    channel.receiveData((binary = Bytes::zeroed(channel.dataLeft())).span);
+  }
   for (const std::string& name : request.forget)
     programs.erase(name);
   const OpenDevice& device = openDevice(request.device);
   const char* text = request.text.data();
   size_t size = request.text.size();
-  Owned<cl_program> program(checked("create the program", OPENCL(clCreateProgramWithSource),
-                                    device.context, 1, &text, &size));
+  Owned<cl_program> program(request.binary
+                                ? createFromBinary(device, binary)
+                                : checked("create the program", OPENCL(clCreateProgramWithSource),
+                                          device.context, 1, &text, &size));
+  if (!program)
+    return {.log = openClErrorName(CL_INVALID_BINARY)};
   auto start = Clock::now();
   cl_int status = OPENCL(clBuildProgram)(program.get(), 1, &device.id, request.options.c_str(),
                                          nullptr, nullptr);
@@ -49,7 +70,7 @@ BuiltProgram compile(const CompileRequest& request) {
     check(status, "build with the options \"" + request.options + "\"");
   if (built.succeeded) {
     built.kernels = kernelsOf(program.get(), device.id);
-    programs[request.program] = {&device, std::move(program)};
+    programs[request.program] = {&device, std::move(program), {}, request.binary};
   } else if (built.log.empty()) {
     built.log = openClErrorName(status) + ", with an empty log";
   }

@@ -11,6 +11,7 @@ struct LoadedProgram {
   Owned<cl_program> handle;
   /// The kernels and sizes that have had their first launch.
   std::set<std::string> warmedUp;
+  bool isBinary = false;
 };
 
 /// `name` is one that a CompileRequest gave.

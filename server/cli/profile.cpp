@@ -1,8 +1,7 @@
 #include "protocol/messages/profile.h"
+#include "server/cli/design.h"
 #include "server/cli/run.h"
 #include "server/cli/subcommand.h"
-
-#include <filesystem>
 
 namespace clscope {
 namespace {
@@ -11,19 +10,6 @@ using Style = Terminal::Style;
 using Rows = std::vector<Terminal::Row>;
 
 constexpr size_t mostRows = 20;
-
-void heading(Terminal& terminal, const char* title, const std::string& origin) {
-  terminal.write(fmt::format("\n{}", title), Style::bold);
-  terminal.line(fmt::format(" ({})", origin), Style::dim);
-}
-
-std::string placeOf(const std::string& file, uint32_t line) {
-  return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
-}
-
-std::string shortened(const std::string& text) {
-  return fmt::format("{:.52}{}", text, text.size() > 52 ? "…" : "");
-}
 
 /// The heaviest items, in their own order.
 template <class T> std::vector<T> heaviest(std::vector<T> items, auto weight) {
@@ -54,7 +40,7 @@ std::string sparkline(const std::vector<Bin>& bins) {
 }
 
 void printVerdict(const Verdict& verdict, Terminal& terminal) {
-  heading(terminal, "Verdict", std::string(nameOf(verdict.origin)));
+  printHeading("Verdict", std::string(nameOf(verdict.origin)), terminal);
   terminal.line("  " + verdict.limit);
   Rows rows;
   for (const Note& line : verdict.lines)
@@ -65,22 +51,16 @@ void printVerdict(const Verdict& verdict, Terminal& terminal) {
 }
 
 void printLines(const ProfileResult& result, Terminal& terminal) {
-  auto bytesIn = [](const LineProfile& line, std::initializer_list<const char*> spaces) {
-    uint64_t bytes = 0;
-    for (const auto* moved : {&line.bytesRead, &line.bytesWritten})
-      for (const char* space : spaces)
-        bytes += moved->contains(space) ? moved->at(space) : 0;
-    return bytes ? formatBytes(bytes) : "";
-  };
+  auto shown = [](uint64_t bytes) { return bytes ? formatBytes(bytes) : ""; };
   Rows rows;
   for (const LineProfile& line : heaviest(result.lines, &LineProfile::share)) {
     uint64_t operations = line.integerOperations + line.floatOperations + line.specialOperations;
     rows.push_back({placeOf(line.file, line.line), fmt::format("{:.0f}%", line.share * 100),
                     formatCount(line.executions), operations ? formatCount(operations) : "",
-                    bytesIn(line, {"global", "image"}), bytesIn(line, {"local"}),
-                    shortened(line.text)});
+                    shown(line.bytesMoved("global") + line.bytesMoved("image")),
+                    shown(line.bytesMoved("local")), shortened(line.text)});
   }
-  heading(terminal, "Lines", "counted; the cost is modelled");
+  printHeading("Lines", "counted; the cost is modelled", terminal);
   terminal.table("lrrrrrl", {"", "cost", "executions", "operations", "global", "local", ""}, rows);
 }
 
@@ -103,7 +83,7 @@ void printWarps(const ProfileResult& result, Terminal& terminal) {
          percent(branch.warpSplits, branch.warpVisits), shortened(branch.text)});
   }
   if (!rows.empty()) {
-    heading(terminal, "Branches", "counted; splits are " + origin);
+    printHeading("Branches", "counted; splits are " + origin, terminal);
     terminal.table("lrrrl", {"", "taken", "trips", "splits", ""}, rows);
   }
   rows.clear();
@@ -116,7 +96,7 @@ void printWarps(const ProfileResult& result, Terminal& terminal) {
                       fmt::format("{:.1f}", *access.transactions),
                       fmt::format("{:.1f}", *access.idealTransactions), shortened(access.text)});
   if (!rows.empty()) {
-    heading(terminal, "Memory", origin);
+    printHeading("Memory", origin, terminal);
     terminal.table("llrrl", {"", "", "transactions", "ideal", ""}, rows);
   }
 }
@@ -133,20 +113,24 @@ void printViews(const ProfileResult& result, Terminal& terminal) {
   for (const UnitLoad& unit : units.units)
     busy.push_back(100 * unit.busy / units.span);
   auto [fewest, most] = std::ranges::minmax(units.units, {}, &UnitLoad::groups);
-  heading(terminal, "Execution units", originOf(units));
-  terminal.line(fmt::format(
-      "  {} units, each with {} to {} groups and busy for {:.0f}% to {:.0f}% of the time  {}",
-      busy.size(), fewest.groups, most.groups, std::ranges::min(busy), std::ranges::max(busy),
-      sparkline(busy)));
+  printHeading("Execution units", originOf(units), terminal);
+  auto range = [](long long low, long long high) {
+    return low == high ? std::to_string(low) : fmt::format("{} to {}", low, high);
+  };
+  terminal.line(
+      fmt::format("  {} units, each with {} groups and busy for {}% of the time  {}", busy.size(),
+                  range(fewest.groups, most.groups),
+                  range(std::llround(std::ranges::min(busy)), std::llround(std::ranges::max(busy))),
+                  sparkline(busy)));
 
   const TicksPerThreadView& ticks = result.ticksPerThread;
-  heading(terminal, "Ticks per thread", originOf(ticks));
+  printHeading("Ticks per thread", originOf(ticks), terminal);
   terminal.table(
       "lll", {},
       {{"time, by active threads", upTo(ticks.timeAtThreads), sparkline(ticks.timeAtThreads)},
        {"threads, by duration", upTo(ticks.durations), sparkline(ticks.durations)}});
   const auto& active = result.threadsPerTime.active;
-  heading(terminal, "Threads per time", originOf(result.threadsPerTime));
+  printHeading("Threads per time", originOf(result.threadsPerTime), terminal);
   terminal.line(fmt::format("  up to {:.0f} active, from {}  {}",
                             std::ranges::max(active, {}, &Bin::value).value, upTo(active),
                             sparkline(active)));
@@ -156,7 +140,7 @@ void printViews(const ProfileResult& result, Terminal& terminal) {
        heaviest(result.latency.sites, [](const auto& s) { return s.mean * double(s.samples); }))
     rows.push_back({placeOf(site.file, site.line), formatCount(std::llround(site.mean)),
                     shortened(site.text)});
-  heading(terminal, "Latency", originOf(result.latency));
+  printHeading("Latency", originOf(result.latency), terminal);
   terminal.table("lrl", {}, rows);
   if (rows.empty())
     terminal.line("  " + result.latency.method);
@@ -166,8 +150,10 @@ void print(const ProfileResult& result, Terminal& terminal) {
   printPlan(result, terminal);
   printVerdict(result.verdict, terminal);
   printMeasurements(result, terminal);
+  if (result.design)
+    return printDesign(result, terminal);
   if (result.roofline) {
-    heading(terminal, "Roofline", "counted work and measured peaks, held against a model");
+    printHeading("Roofline", "counted work and measured peaks, held against a model", terminal);
     terminal.line("  " + result.roofline->summary);
     terminal.line("  " + result.roofline->caveat, Style::dim);
   }
@@ -182,7 +168,13 @@ const AddSubcommand
              launchFlags() + Flags{{"--no-clock", "/noClock", Flag::toggle, "",
                                     "Use counts and ordering, not the device's clock"},
                                    {"--warp-size", "/warpSize", Flag::number, "LANES",
-                                    "Model warps of this size"}},
+                                    "Model warps of this size"},
+                                   {"--every", "/every", Flag::number, "SECONDS",
+                                    "Take snapshots of an FPGA design at intervals"},
+                                   {"--duration", "/duration", Flag::number, "SECONDS",
+                                    "Let a design run this long, whether or not it ends"},
+                                   {"--watch", "/watch", Flag::toggle, "",
+                                    "Keep a design running, and take a snapshot at each Enter"}},
              typed(print)});
 
 } // namespace

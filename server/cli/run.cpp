@@ -2,12 +2,32 @@
 
 #include "server/cli/subcommand.h"
 
+#include <filesystem>
+
 namespace clscope {
 namespace {
 
 using Style = Terminal::Style;
 
-void printTiming(const Timing& time, Terminal& terminal) {
+std::string sizesOf(const auto& launch) {
+  return fmt::format("global {}, local {}", fmt::join(launch.global, ","),
+                     launch.local.empty() ? "chosen by the driver"
+                                          : fmt::to_string(fmt::join(launch.local, ",")));
+}
+
+void printSteps(const RunResult& result, Terminal& terminal) {
+  std::vector<Terminal::Row> rows;
+  for (size_t i = 0; i < result.steps.size(); ++i) {
+    const LaunchStep& given = result.launch.kernels[i];
+    const StepTime& step = result.steps[i];
+    rows.push_back({step.name, given.queue.value_or(""), formatDuration(step.startNs),
+                    formatDuration(step.medianNs), sizesOf(given)});
+  }
+  terminal.line();
+  terminal.table("llrrl", {"", "queue", "starts at", "takes", ""}, rows);
+}
+
+void printTiming(const Timing& time, const std::string& subject, Terminal& terminal) {
   size_t launches = time.samplesNs.size();
   std::string spread = "one launch";
   if (launches > 1)
@@ -16,7 +36,7 @@ void printTiming(const Timing& time, Terminal& terminal) {
                          time.stable ? "" : "; not settled to 1%");
   terminal.line("\nTime, measured by the device", Style::bold);
   terminal.table("lrl", {},
-                 {{"kernel", formatDuration(time.medianNs), spread},
+                 {{subject, formatDuration(time.medianNs), spread},
                   {"queued", formatDuration(time.queuedNs), "until submitted"},
                   {"submitted", formatDuration(time.submittedNs), "until started"},
                   {"upload", formatDuration(time.uploadNs), formatBytes(time.uploadBytes)},
@@ -62,13 +82,26 @@ const AddSubcommand run({"run", "Run a kernel, time it and check its outputs",
 
 } // namespace
 
+void printHeading(const char* title, const std::string& origin, Terminal& terminal) {
+  terminal.write(fmt::format("\n{}", title), Style::bold);
+  terminal.line(fmt::format(" ({})", origin), Style::dim);
+}
+
+std::string placeOf(const std::string& file, uint32_t line) {
+  return fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
+}
+
+std::string shortened(const std::string& text) {
+  return fmt::format("{:.52}{}", text, text.size() > 52 ? "…" : "");
+}
+
 void printPlan(const PlanResult& result, Terminal& terminal) {
   const Launch& launch = result.launch;
-  terminal.write(*launch.kernel, Style::bold);
-  terminal.line(fmt::format(" on {}: global {}, local {}", result.device.name,
-                            fmt::join(launch.global, ","),
-                            launch.local.empty() ? "chosen by the driver"
-                                                 : fmt::to_string(fmt::join(launch.local, ","))));
+  terminal.write(launch.kernel.value_or(result.definition.name), Style::bold);
+  terminal.write(" on " + result.device.name);
+  if (launch.binary)
+    terminal.write(", from " + formatPath(*launch.binary));
+  terminal.line(launch.kernel && !launch.global.empty() ? ": " + sizesOf(launch) : "");
   if (!result.assumed.empty())
     terminal.line(fmt::format("Assumed: {}", fmt::join(result.assumed, " ")), Style::dim);
 }
@@ -94,7 +127,14 @@ void printOutputs(const std::vector<Output>& outputs, Terminal& terminal) {
 void printMeasurements(const RunResult& result, Terminal& terminal) {
   if (!result.printed.empty())
     terminal.line("\n" + result.printed);
-  printTiming(result.time, terminal);
+  if (!result.time.samplesNs.empty())
+    printTiming(result.time,
+                result.steps.empty() ? "kernel" : result.launch.kernel.value_or("all kernels"),
+                terminal);
+  if (!result.steps.empty())
+    printSteps(result, terminal);
+  else if (result.time.samplesNs.empty())
+    terminal.line();
   for (const std::string& caveat : result.caveats)
     terminal.line("  " + caveat, Style::warning);
   printOutputs(result.outputs, terminal);

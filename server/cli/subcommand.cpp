@@ -85,6 +85,8 @@ Flags launchFlags() {
                {"--repeat", "/repeat", Flag::number, "COUNT", "Time exactly this many launches"},
                {"--budget", "/budget", Flag::number, "SECONDS", "Time to spend on repeating"},
                {"--seed", "/seed", Flag::number, "NUMBER", "Seeds the random fills"},
+               {"--binary", "/binary", Flag::text, "FILE",
+                "Load this build of the source, such as an .aocx"},
                {"--save-launch", "/saveLaunch", Flag::text, "NAME.clrun.json",
                 "Write the launch as a run file"}} +
          compileFlags() + placementFlags();

@@ -1,5 +1,6 @@
 #include "protocol/messages/trace.h"
 
+#include "server/cli/design.h"
 #include "server/cli/subcommand.h"
 
 namespace clscope {
@@ -103,6 +104,8 @@ void printTrace(const TraceResult& result, Terminal& terminal) {
         formatDuration(result.deviceBusyNs), formatBytes(result.peakMemoryBytes),
         result.live ? fmt::format("; {} commands running or waiting", result.unfinished) : ""));
   printTables(result, terminal);
+  if (result.vendor)
+    printVendorCounters(*result.vendor, terminal);
   terminal.line();
   for (const Capture& capture : result.captures)
     terminal.line(fmt::format("{}:{} {}", capture.kernel, capture.index,

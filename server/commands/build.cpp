@@ -20,12 +20,21 @@ BuildResult build(const Context& context, const BuildRequest& request) {
     fail(Blame::input, "read the parameters", "one binary cannot hold several programs",
          "Build one file at a time with --binary.");
 
+  // In `clscope build --binary a.cl b.cl` the binary's name was forgotten.
+  if (request.binary && (request.binary->ends_with(".cl") || isRunFile(*request.binary)))
+    fail(Blame::input, "read the parameters",
+         *request.binary + " is the name of a source, not of a binary",
+         "Give --binary a name such as kernel.bin.");
+  if (request.binary)
+    requireWritable(*request.binary);
+
   BuildResult result;
   for (const std::string& file : files) {
     Launch launch = resolveLaunch(context, {request, request, file});
     SourceInput input = resolveSource(context, launch.source, launch);
     expectPreparation(context, launch.source);
     Session session(context, launch);
+    requireCompiler(session.device());
     auto program = prepareProgram(session, std::move(input));
     BuiltProgram& built =
         result.programs.emplace_back(session.build(*program->text, request.timeout));

@@ -1,5 +1,7 @@
 #include "protocol/statistics.h"
 #include "server/commands/registry.h"
+#include "server/launch/pipeline.h"
+#include "server/observe/design.h"
 #include "server/observe/profilers.h"
 #include "server/observe/sizing.h"
 #include "server/observe/views.h"
@@ -46,8 +48,7 @@ std::vector<SiteSample> trace(Plan& plan, const Observer& tracer, bool timing,
   return sampleWarps(tracer, traced.records["events"], result.sampling.warpSize);
 }
 
-ProfileResult profile(const Context& context, const ProfileRequest& request) {
-  Plan plan(context, request);
+ProfileResult profileKernel(Plan& plan, const ProfileRequest& request) {
   fixLocalSize(plan);
   makeAssumedLaunchSafe(plan);
   auto [counter, tracer, sampling] = buildProfilers(plan, request);
@@ -72,7 +73,43 @@ ProfileResult profile(const Context& context, const ProfileRequest& request) {
   return result;
 }
 
-const Command<ProfileRequest> command(profile);
+/// The lines of one kernel, by default the slowest, with the times and outputs of them all.
+ProfileResult profilePipeline(Plan& plan, const ProfileRequest& request) {
+  RunResult whole;
+  runPlan(plan, whole);
+  size_t slowest =
+      std::ranges::max_element(whole.steps, {}, &StepTime::medianNs) - whole.steps.begin();
+  Plan alone(plan, chosenStep(plan).value_or(slowest));
+  ProfileResult result = profileKernel(alone, request);
+  std::ranges::move(whole.findings, std::back_inserter(result.findings));
+  result.steps = std::move(whole.steps);
+  result.outputs = std::move(whole.outputs);
+  result.assumed = std::move(whole.assumed);
+  result.launch.save = plan.launch.save;
+  result.launch.expect = plan.launch.expect;
+  if (!plan.launch.kernel)
+    result.assumed.push_back("--kernel " + *alone.launch.kernel);
+  return result;
+}
+
+ProfileResult profile(const Context& context, const ProfileRequest& request) {
+  SnapshotRequests::Listener listener(context, request.source);
+  Plan plan(context, request, Plan::Pipelines::allowed);
+  if (plan.isDesign)
+    return profileDesign(plan, request, listener);
+  if (request.every || request.duration || request.watch == true)
+    fail(Blame::input, "read the launch",
+         "snapshots are for FPGA designs, and these kernels use no channel",
+         "Leave out --every, --duration and --watch.");
+  return plan.isPipeline() ? profilePipeline(plan, request) : profileKernel(plan, request);
+}
+
+SnapshotResult snapshot(const Context& context, const SnapshotRequest& request) {
+  return context.get<SnapshotRequests>().ask(context, request);
+}
+
+const Command<ProfileRequest> profileCommand(profile);
+const Command<SnapshotRequest> snapshotCommand(snapshot);
 
 } // namespace
 } // namespace clscope

@@ -1,6 +1,7 @@
 #include "protocol/messages/trace.h"
 
 #include "server/commands/registry.h"
+#include "server/observe/vendor_counters.h"
 #include "server/process/peer.h"
 #include "server/trace/application.h"
 #include "server/trace/capture.h"
@@ -12,6 +13,9 @@
 #include "server/trace/summary.h"
 #include "server/trace/timeline.h"
 #include "server/workspace/files.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include "protocol/intel_fpga.h"
 
 #include <fmt/format.h>
 
@@ -64,6 +68,7 @@ std::string record(const Context& context, TraceRequest request,
   if (!isRemote(request))
     info.folder = absolutePath(info.folder);
   log.describe(info);
+  request.environment.try_emplace(intel_fpga::profilingVariable, "1");
   request.capture.clear();
   std::ranges::transform(captures, std::back_inserter(request.capture), keyOf);
   // A console is the application's for now.
@@ -123,6 +128,16 @@ void addProfile(const Context& context, const TraceRequest& request, TraceResult
   }
 }
 
+std::optional<VendorCounters> vendorCountersOf(const Log& log) {
+  const auto& statuses = log.vendorStatuses;
+  if (statuses.empty())
+    return std::nullopt;
+  std::string file = std::filesystem::path(log.path) / intel_fpga::counterFile;
+  return describeVendorCounters(statuses.back(), std::ranges::count(statuses, CL_SUCCESS),
+                                log.vendorDevice.find("Emulat") != std::string::npos,
+                                std::filesystem::exists(file) ? std::optional(file) : std::nullopt);
+}
+
 TraceResult traceApplication(const Context& context, const TraceRequest& given) {
   TraceRequest request = checked(given);
   std::vector<Capture> chosen;
@@ -133,6 +148,7 @@ TraceResult traceApplication(const Context& context, const TraceRequest& given) 
                                                : record(context, request, request.log, chosen),
                                            context.stop);
   TraceResult result = summarise(*log, context.stop);
+  result.vendor = vendorCountersOf(*log);
   if (request.chrome)
     exportChromeTrace(*log, *request.chrome, context.stop);
   if (request.saveOptions)

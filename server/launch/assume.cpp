@@ -118,7 +118,7 @@ Json assumeArgument(const Parameter& parameter, const Signature& kernel, const L
 } // namespace
 
 std::vector<std::string> Assumed::flags(const Signature& kernel, const Launch& launch) const {
-  std::vector<std::string> flags;
+  std::vector<std::string> flags = steps;
   if (global)
     flags.push_back(fmt::format("--global {}", fmt::join(launch.global, ",")));
   if (local)

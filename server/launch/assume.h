@@ -11,6 +11,8 @@ struct Assumed {
   bool global = false;
   bool local = false;
   std::set<std::string> arguments;
+  /// Of several kernels, the sizes that were assumed for each.
+  std::vector<std::string> steps;
 
   /// As the flags that would give them.
   std::vector<std::string> flags(const Signature& kernel, const Launch& launch) const;

@@ -41,6 +41,8 @@ void describeSite(const Site& site, const Counts& counts, const SiteSample& samp
   }
 }
 
+} // namespace
+
 void addSourceText(const SourceInput& input, std::vector<LineProfile>& lines) {
   std::map<std::string, std::vector<std::string>> files;
   for (LineProfile& line : lines) {
@@ -54,8 +56,6 @@ void addSourceText(const SourceInput& input, std::vector<LineProfile>& lines) {
       line.text = boost::trim_copy(file->second[line.line - 1]).substr(0, 200);
   }
 }
-
-} // namespace
 
 Counts::Counts(const Observer& observer, const Bytes& stripes) : totals_(observer.counters + 2) {
   totals_[1] = productOf(observer.request.global);
@@ -98,8 +98,7 @@ void describeCode(const Observer& observer, const Counts& counts,
   }
   double total = 0;
   for (auto& [place, line] : lines) {
-    for (const auto* bytes : {&line.bytesRead, &line.bytesWritten})
-      line.share += bytes->contains("image") ? imageByteCost * double(bytes->at("image")) : 0;
+    line.share += imageByteCost * double(line.bytesMoved("image"));
     line.share += double(line.integerOperations + line.floatOperations) +
                   specialCost * double(line.specialOperations);
     total += line.share;

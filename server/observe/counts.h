@@ -29,6 +29,8 @@ struct SiteSample {
 /// By site. Lines up the logs of each warp's lanes.
 std::vector<SiteSample> sampleWarps(const Observer& tracer, const Bytes& events, uint32_t warpSize);
 
+void addSourceText(const SourceInput& input, std::vector<LineProfile>& lines);
+
 /// Fills in lines, totals, loops, branches and accesses.
 void describeCode(const Observer& observer, const Counts& counts,
                   const std::vector<SiteSample>& samples, ProfileResult& result);

@@ -38,6 +38,15 @@ void addAccessProblems(const ProfileResult& result, std::vector<Problem>& proble
            fmt::format(
                "Pad the rows of the array in {}, so that a warp's lanes fall in different banks.",
                access.text)});
+    else if (*access.transactions <= *access.idealTransactions + 1)
+      problems.push_back(
+          {waste, access,
+           fmt::format("unaligned or gapped access: {} takes {:.1f} transactions for each "
+                       "warp, where {:.1f} would do",
+                       access.text, *access.transactions, *access.idealTransactions),
+           fmt::format("If a warp's addresses in {} are adjacent, they straddle two segments: "
+                       "start rows on 32 bytes, or go through a tile in local memory.",
+                       access.text)});
     else
       problems.push_back({waste, access,
                           fmt::format("scattered access: {} takes {:.1f} transactions for each "
@@ -104,12 +113,7 @@ Problem mainWork(const ProfileResult& result) {
   if (result.time.medianNs < 20'000)
     return {0, {}, "the cost of starting so short a launch", "Profile a larger launch."};
   const Work& work = result.totals;
-  auto bytesIn = [&](const char* space) {
-    double bytes = 0;
-    for (const auto* moved : {&work.bytesRead, &work.bytesWritten})
-      bytes += moved->contains(space) ? double(moved->at(space)) : 0;
-    return bytes;
-  };
+  auto bytesIn = [&](const char* space) { return double(work.bytesMoved(space)); };
   Problem memory{bytesIn("global") + bytesIn("image"),
                  {},
                  "global memory",
@@ -143,7 +147,8 @@ Problem mainWork(const ProfileResult& result) {
        Problem{8 * double(work.specialOperations),
                {},
                "special functions",
-               "Use the native_ functions where their precision is enough, or reuse results."}},
+               "Reuse or tabulate results, and make the remaining calls native_ where that "
+               "precision is enough."}},
       {}, &Problem::waste);
   bulk.what += ", which is the bulk of its work, though it is far from the device's peaks";
   return bulk;

@@ -35,9 +35,7 @@ Roofline placeOnRoofline(const DevicePeaks& peaks, const Work& totals, uint64_t 
     place.operations = totals.integerOperations;
   place.peakOperationsPerSecond =
       place.floatingPoint ? peaks.floatOperationsPerSecond : peaks.integerOperationsPerSecond;
-  for (const auto* bySpace : {&totals.bytesRead, &totals.bytesWritten})
-    for (const auto& [space, bytes] : *bySpace)
-      place.bytes += space == "global" || space == "image" ? bytes : 0;
+  place.bytes = totals.bytesMoved("global") + totals.bytesMoved("image");
   if (place.bytes > 0)
     place.intensity = double(place.operations) / double(place.bytes);
 

@@ -18,12 +18,12 @@ std::unique_ptr<Agent> start(const Context& context, const Target& target,
 
 } // namespace
 
-void takeInventory(const Context& context, Agent& agent) {
+void takeInventory(const Context& context, Agent& agent, const InventoryRequest& setUp) {
   Inventory& inventory = agent.inventory;
   if (!inventory.platforms.empty())
     return;
   try {
-    inventory = agent.call(InventoryRequest{}, {"list the devices", context.stop});
+    inventory = agent.call(setUp, {"list the devices", context.stop});
     if (std::ranges::all_of(inventory.platforms, &std::vector<Device>::empty, &Platform::devices))
       throw Error(inventory.problems.front());
   } catch (const Error&) {
@@ -33,9 +33,12 @@ void takeInventory(const Context& context, Agent& agent) {
   }
 }
 
-std::unique_ptr<Agent> startAgent(const Context& context, const std::string& target) {
+std::unique_ptr<Agent> startAgent(const Context& context, const std::string& target,
+                                  InventoryRequest setUp) {
   auto agent = start(context, resolveTarget(target), nullptr);
-  takeInventory(context, *agent);
+  if (!setUp.folder.empty() && !agent->scratch.empty())
+    setUp.folder = agent->scratch;
+  takeInventory(context, *agent, setUp);
   return agent;
 }
 

@@ -17,15 +17,18 @@ struct Agent : Peer {
   Recent<bool> data{256 << 20};
   /// A kernel that ran on the CPU may have damaged the agent's own memory.
   bool hasLaunched = false;
+  /// The program that it serves alone, since its kernels or channels outlast their launch.
+  std::optional<std::string> dedicatedTo;
   /// On a remote target: the tracer's path, and a folder that goes when the agent does.
   std::string tracer, scratch;
 };
 
 /// Takes the inventory, unless the agent has one. Fails, and ends the agent, if it has no device.
-void takeInventory(const Context& context, Agent& agent);
+void takeInventory(const Context& context, Agent& agent, const InventoryRequest& setUp = {});
 
 /// Starts an agent on the target and takes its inventory, which has at least one device.
-std::unique_ptr<Agent> startAgent(const Context& context, const std::string& target);
+std::unique_ptr<Agent> startAgent(const Context& context, const std::string& target,
+                                  InventoryRequest setUp = {});
 
 /// The warm agents of every target. Thread-safe.
 class Agents {
@@ -42,6 +45,15 @@ private:
   std::mutex mutex_;
   std::map<std::string, Pool<Agent>> pools_;
 };
+
+inline bool isFpga(const Device& device) {
+  return device.platform.find("FPGA") != std::string::npos;
+}
+inline bool isFpgaEmulator(const Device& device) {
+  return isFpga(device) && device.name.find("Emulat") != std::string::npos;
+}
+/// Such a device loads binaries, and has no compiler.
+inline bool isFpgaBoard(const Device& device) { return isFpga(device) && !isFpgaEmulator(device); }
 
 /// The device that --device names. Without it, the first GPU, or else the first device.
 const Device& chooseDevice(const Inventory& inventory, const std::optional<std::string>& wanted);

@@ -50,7 +50,11 @@ PreparedSource prepareAfresh(Session& session, SourceInput& input) {
                    source.findings});
     if (source.undecidedMacros.empty())
       return source;
-    askMacros(session, input.options, source.undecidedMacros, input.dialect);
+    if (!isFpgaBoard(session.device()))
+      askMacros(session, input.options, source.undecidedMacros, input.dialect);
+    else
+      for (const std::string& name : source.undecidedMacros)
+        input.dialect.macros[name] = std::nullopt;
   }
 }
 
@@ -81,7 +85,14 @@ std::shared_ptr<const Program> prepareProgram(Session& session, SourceInput inpu
   return program;
 }
 
+void requireCompiler(const Device& device) {
+  if (isFpgaBoard(device))
+    fail(Blame::input, "build the program", device.name + " has no compiler: it loads binaries",
+         "Compile with aoc, and give the .aocx to clscope run or profile as --binary.");
+}
+
 BuiltProgram buildOrFail(Session& session, const Program& program) {
+  requireCompiler(session.device());
   BuiltProgram built = session.build(*program.text);
   if (!built.succeeded)
     throw Error(

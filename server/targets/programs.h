@@ -16,6 +16,8 @@ struct Program {
 /// Prepares the file, or reuses the last result if nothing that it depends on has changed.
 std::shared_ptr<const Program> prepareProgram(Session& session, SourceInput input);
 
+void requireCompiler(const Device& device);
+
 /// Builds it, and fails with the findings if the driver rejects it.
 BuiltProgram buildOrFail(Session& session, const Program& program);
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include <numeric>
+
 namespace clscope {
 namespace {
 
@@ -66,6 +68,12 @@ void blameKernel(PeerLost& lost, const std::string& kernel, double timeout) {
   }
 }
 
+/// Autorun kernels spin until their process ends, and channels keep what a launch left in them.
+bool needsOwnAgent(const Device& device, const ProgramText& program) {
+  return isFpga(device) && (program.isBinary || program.text.find("autorun") != std::string::npos ||
+                            program.text.find("channel") != std::string::npos);
+}
+
 } // namespace
 
 std::string hashOf(std::string_view bytes) {
@@ -97,11 +105,26 @@ Pool<Agent>::Lease Session::obtainAgent() const {
           std::default_delete<Agent>()};
 }
 
-void Session::restart() {
+Session::~Session() {
+  if (agent_ && agent_->dedicatedTo)
+    endAgent();
+}
+
+void Session::endAgent() {
   if (agent_)
     agent_->abandon();
   agent_.reset();
+}
+
+void Session::restart() {
+  endAgent();
   agent_ = obtainAgent();
+}
+
+void Session::restart(const InventoryRequest& setUp) {
+  endAgent();
+  agent_ = {startAgent(context_, placement_.target.value_or("local"), setUp).release(),
+            std::default_delete<Agent>()};
 }
 
 std::string Session::deviceKey() const {
@@ -129,15 +152,24 @@ auto Session::retryingOnFreshAgent(const auto& work) {
 
 BuiltProgram Session::build(const ProgramText& program, std::optional<double> timeoutSeconds) {
   std::string name = nameOnAgent(program);
+  if (agent_ && agent_->dedicatedTo && agent_->dedicatedTo != name)
+    restart();
   return retryingOnFreshAgent([&] {
     if (BuiltProgram* known = agent_->programs.find(name)) {
       known->reused = true;
       return *known;
     }
     context_.progress("building");
+    if (needsOwnAgent(device_, program))
+      agent_->dedicatedTo = name;
+    auto sendBinary = [&](Channel& channel) {
+      if (program.isBinary)
+        channel.send(Json::object(), std::as_bytes(std::span(program.text)));
+    };
     BuiltProgram built = agent_->call(
-        CompileRequest{device_.index, name, program.text, program.options, agent_->programs.trim()},
-        {"build the program", context_.stop, timeoutSeconds.value_or(patienceSeconds)});
+        CompileRequest{device_.index, name, program.isBinary ? "" : program.text, program.options,
+                       agent_->programs.trim(), program.isBinary},
+        {"build the program", context_.stop, timeoutSeconds.value_or(patienceSeconds), sendBinary});
     agent_->programs.put(name, built);
     return built;
   });
@@ -159,7 +191,14 @@ Launched Session::launch(const KernelCall& call) {
 }
 
 Launched Session::launchOnce(const KernelCall& call) {
-  LaunchRequest request{call, nameOnAgent(*call.program), call.kernel, {}, call.repetition};
+  DeviceStep only{call, call.kernel, std::vector<uint32_t>(call.arguments.size())};
+  std::iota(only.arguments.begin(), only.arguments.end(), 0);
+  LaunchRequest request{nameOnAgent(*call.program),
+                        call.steps.value_or(std::vector{only}),
+                        {},
+                        call.repetition,
+                        bool(call.watch),
+                        call.collector};
   for (const BoundArgument& argument : call.arguments) {
     DeviceArgument& passed = request.arguments.emplace_back(argument);
     passed.sent = passed.data && !agent_->data.find(*passed.data);
@@ -180,6 +219,13 @@ Launched Session::launchOnce(const KernelCall& call) {
     }
   };
   auto onEvent = [&](const Json& event, Channel& channel) {
+    if (event.contains("watching")) {
+      inKernel = true;
+      channel.deadline = deadlineAfter(patienceSeconds);
+      if (auto order = call.watch(decode<WatchReport>(event["watching"])))
+        channel.send(encode(*order));
+      return;
+    }
     inKernel = event.contains("launching");
     channel.deadline = deadlineAfter(inKernel ? timeout : patienceSeconds);
     if (inKernel) {

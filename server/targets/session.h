@@ -13,6 +13,8 @@ struct ProgramText {
   std::string text;
   std::string options;
   std::string hash;
+  /// Whether `text` holds a binary.
+  bool isBinary = false;
 };
 
 /// An argument, and the means to get its `data` if the agent lacks it.
@@ -29,6 +31,12 @@ struct KernelCall : Geometry {
   std::optional<double> timeoutSeconds;
   /// Whether its times matter, so that it should wait until no other request has the device.
   bool timed = true;
+  /// In place of the geometry and one kernel that takes all the arguments. `kernel` then only
+  /// names them for messages.
+  std::optional<std::vector<DeviceStep>> steps;
+  /// Makes it a watched launch: see LaunchRequest. Gives no order in answer to the last report.
+  std::function<std::optional<WatchOrder>(const WatchReport&)> watch;
+  std::string collector;
 };
 
 struct Launched : LaunchTimes {
@@ -45,6 +53,8 @@ public:
   /// neither waits for the few warm ones nor keeps them from other requests.
   enum class AgentKind { warm, extra };
   Session(const Context& context, const Placement& placement, AgentKind kind = AgentKind::warm);
+  Session(const Session&) = delete;
+  ~Session();
 
   const Context& context() const { return context_; }
   const Device& device() const { return device_; }
@@ -60,9 +70,12 @@ public:
   Launched launch(const KernelCall& call);
   /// Replaces the agent, after a kernel that may have damaged it. Fails if the target is gone.
   void restart();
+  /// The same, with an agent of its own. On a remote target, the folder is a temporary one there.
+  void restart(const InventoryRequest& setUp);
 
 private:
   Pool<Agent>::Lease obtainAgent() const;
+  void endAgent();
   Launched launchOnce(const KernelCall& call);
   std::string nameOnAgent(const ProgramText& program) const;
   /// Replaces an agent that an earlier kernel may have damaged, so that a crash is blamed rightly.

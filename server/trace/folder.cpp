@@ -29,7 +29,7 @@ constexpr size_t logsKept = 10;
 /// Leaves whatever the user has put there.
 void clear(const fs::path& log) {
   static const std::regex own(
-      R"(\d+\.(calls|cl(\.\d+)?)|[-\d]+\.(in|out)|shared|loaded|output|stand-in|clscope-trace\.json)");
+      R"(\d+\.(calls|cl(\.\d+)?)|[-\d]+\.(in|out)|shared|loaded|output|stand-in|profile\.mon|clscope-trace\.json)");
   for (const auto& entry : fs::directory_iterator(log))
     if (std::regex_match(entry.path().filename().string(), own))
       fs::remove_all(entry);

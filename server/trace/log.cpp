@@ -217,6 +217,9 @@ void Log::readNote(const Record& note, uint32_t file) {
       build.log = fields[7];
   } else if (topic == Topic::extension) {
     extensionFunctions.insert(fields[0]);
+  } else if (topic == Topic::vendorCounters) {
+    vendorStatuses.push_back(-int32_t(numberIn(fields[0]) % 65536));
+    vendorDevice = fields[1];
   } else if (topic >= Topic::captured) {
     CaptureNotes& capture = captures[fields[0] + ":" + fields[1]];
     if (topic == Topic::captured)

@@ -76,6 +76,9 @@ public:
   std::vector<Lane> lanes;
   std::set<std::string> devices, extensionFunctions;
   std::map<uint64_t, Build> builds;
+  /// What each call of clGetProfileDataDeviceIntelFPGA returned, and the last one's device.
+  std::vector<int32_t> vendorStatuses;
+  std::string vendorDevice;
   /// By KERNEL:INDEX.
   std::map<std::string, CaptureNotes> captures;
 

@@ -1,6 +1,7 @@
 #include "server/trace/remote.h"
 
 #include "protocol/messages/recording.h"
+#include "server/process/interrupts.h"
 #include "server/targets/agents.h"
 #include "server/trace/folder.h"
 
@@ -17,19 +18,6 @@ namespace {
 
 constexpr auto step = "trace the application";
 
-/// While this exists, Ctrl-C is kept for the application.
-class Interrupts {
-public:
-  Interrupts() : before_(std::signal(SIGINT, [](int signal) { pending = signal; })) {}
-  Interrupts(const Interrupts&) = delete;
-  ~Interrupts() { std::signal(SIGINT, before_); }
-
-  static inline std::atomic<int> pending;
-
-private:
-  void (*before_)(int);
-};
-
 [[noreturn]] void cannotWrite(const std::string& path) {
   fail(Blame::environment, step, fmt::format("cannot write {}: {}", path, std::strerror(errno)),
        "Free some space here, or give --log a folder on another disk.");
@@ -45,7 +33,7 @@ void print(const Context& context, const std::string& log, int stream, std::stri
 
 void store(const std::string& log, const Json& event, std::string_view data) {
   // The target chooses the name, so it must be one of a log's own.
-  static const std::regex own(R"([-\d]{1,60}\.(calls|cl|in|out)|shared|loaded)");
+  static const std::regex own(R"([-\d]{1,60}\.(calls|cl|in|out)|shared|loaded|profile\.mon)");
   std::string name = event.at("file"), path = log + "/" + name;
   if (!std::regex_match(name, own))
     return;

@@ -119,6 +119,8 @@ enum class Topic : int16_t {
   build,
   /// The name of a function that was reached by its address, and so is not traced.
   extension,
+  /// A call of clGetProfileDataDeviceIntelFPGA: its status, negated, and the device's name.
+  vendorCounters,
   /// The rest start with a kernel's name and a launch's index.
   /// The key of its build, its device's name, then global sizes, local sizes and offsets.
   captured,

@@ -4,6 +4,7 @@
 // for a few functions from the name.
 
 #include "server/tracer/capture.h"
+#include "server/tracer/fpga.h"
 #include "server/tracer/queues.h"
 
 #include <tuple>
@@ -144,6 +145,8 @@ struct Intercept<F, Entry, Returned (*)(Args...)> {
     // The tracer's events must not keep these alive, or show in their counts.
     if constexpr (isOneOf(F, clReleaseCommandQueue, clReleaseContext))
       collect();
+    if constexpr (F == clReleaseProgram)
+      programReleasing(std::get<0>(args));
     if constexpr (F == clGetContextInfo)
       if (std::get<1>(args) == CL_CONTEXT_REFERENCE_COUNT)
         collect();

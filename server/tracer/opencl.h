@@ -12,6 +12,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace clscope::tracer {
 
@@ -31,6 +32,14 @@ std::string infoText(auto query, auto... subject) {
   std::string text(size, '\0');
   query(subject..., size, text.data(), nullptr);
   return text.substr(0, text.find('\0'));
+}
+
+inline std::vector<cl_device_id> devicesOf(cl_program program) {
+  std::vector<cl_device_id> devices(
+      info<cl_uint>(next.clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
+  next.clGetProgramInfo(program, CL_PROGRAM_DEVICES, devices.size() * sizeof(cl_device_id),
+                        devices.data(), nullptr);
+  return devices;
 }
 
 inline uint64_t number(const void* handle) { return reinterpret_cast<uintptr_t>(handle); }

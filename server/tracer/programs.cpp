@@ -1,5 +1,7 @@
 #include "server/tracer/programs.h"
 
+#include "server/tracer/fpga.h"
+
 #include <climits>
 #include <mutex>
 #include <optional>
@@ -52,12 +54,8 @@ void remember(cl_program handle, Program program) {
 }
 
 std::string buildLog(cl_program program) {
-  std::vector<cl_device_id> devices(
-      info<cl_uint>(next.clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES));
-  next.clGetProgramInfo(program, CL_PROGRAM_DEVICES, devices.size() * sizeof(cl_device_id),
-                        devices.data(), nullptr);
   std::string all;
-  for (cl_device_id device : devices)
+  for (cl_device_id device : devicesOf(program))
     if (auto log = infoText(next.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
         all.find(log) == all.npos)
       all += log;
@@ -130,6 +128,8 @@ void built(cl_program handle, const char* options, cl_int error, uint64_t durati
   note(Topic::build, program.build, program.origin, program.sourceFile, program.options,
        ::getcwd(folder, sizeof folder) ? folder : "", error == CL_SUCCESS, durationNs,
        handle ? buildLog(handle) : "");
+  if (error == CL_SUCCESS)
+    followCounters(handle);
 }
 
 void linked(cl_program handle, std::span<const cl_program> inputs, const char* options,

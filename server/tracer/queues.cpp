@@ -161,18 +161,21 @@ void inChild() {
 
 } // namespace
 
+void startThread(void* (*work)(void*)) {
+  sigset_t all, before;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &before);
+  if (pthread_t thread; ::pthread_create(&thread, nullptr, work, nullptr) == 0)
+    ::pthread_detach(thread);
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
 void startWatching() {
   if (watching.exchange(true))
     return;
   [[maybe_unused]] static const int registered =
       ::pthread_atfork([] { state().mutex.lock(); }, [] { state().mutex.unlock(); }, inChild);
-  // Signals must go to the application's own threads.
-  sigset_t all, before;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &before);
-  if (pthread_t thread; ::pthread_create(&thread, nullptr, watch, nullptr) == 0)
-    ::pthread_detach(thread);
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  startThread(watch);
 }
 
 cl_command_queue createCommandQueue(cl_context context, cl_device_id device,

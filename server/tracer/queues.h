@@ -7,6 +7,8 @@
 
 namespace clscope::tracer {
 
+/// Starts a thread that takes none of the application's signals.
+void startThread(void* (*work)(void*));
 /// Starts the thread that collects times while the application is blocked or busy elsewhere.
 void startWatching();
 

@@ -4,5 +4,6 @@
 namespace clscope {
 
 static const Serves<InstrumentRequest> servesInstrument(instrumentKernel);
+static const Serves<WatchRequest> servesWatch(instrumentDesign);
 
 } // namespace clscope

@@ -30,8 +30,12 @@ void mapPaths(Launch& launch, const PathMap& map) {
   launch.source = map(launch.source);
   for (auto* paths : {&launch.includes, &launch.preludes})
     std::ranges::transform(*paths, paths->begin(), map);
-  if (launch.saveLaunch)
-    launch.saveLaunch = map(*launch.saveLaunch);
+  for (auto* path : {&launch.saveLaunch, &launch.binary})
+    if (*path)
+      *path = map(**path);
+  for (LaunchStep& step : launch.kernels)
+    for (auto& [name, value] : step.args)
+      mapDataPath(value, map);
   for (auto& [name, path] : launch.save)
     path = map(path);
   for (auto* values : {&launch.args, &launch.expect})
@@ -53,6 +57,10 @@ void anchor(Launch& launch, const std::string& base) {
   if (launch.source.empty())
     fail(Blame::input, "read the launch", "the launch names no source file",
          "Give \"source\": the path of a .cl file.");
+  if (launch.source.ends_with(".aocx"))
+    fail(Blame::input, "read the launch",
+         launch.source + " is a binary, which has no signatures to read",
+         "Give the source that it was built from, with --binary and this file.");
   for (auto& [name, value] : launch.expect)
     if (auto* text = value.get_ptr<std::string*>(); text && namesFile(*text))
       text->insert(0, "@");
@@ -131,8 +139,12 @@ std::string runFileText(Launch launch, const std::string& path) {
     if (!fields.contains(name))
       continue;
     std::string value = dumpJson(fields[name]);
-    if (fields[name].is_object()) {
-      std::vector<std::string> entries;
+    std::vector<std::string> entries;
+    if (name == "kernels") {
+      for (const Json& step : fields[name])
+        entries.push_back("    " + dumpJson(withoutEmptyFields(step)));
+      value = fmt::format("[\n{}\n  ]", fmt::join(entries, ",\n"));
+    } else if (fields[name].is_object()) {
       for (const auto& entry : fields[name].items())
         entries.push_back(
             fmt::format("    {}: {}", dumpJson(entry.key()), dumpJson(entry.value())));

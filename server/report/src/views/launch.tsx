@@ -1,7 +1,7 @@
 // What the pages of all commands that launch a kernel share.
 
 import type { VNode } from "preact";
-import type { Output, PlanResult, Timing } from "protocol";
+import type { Output, PlanResult, RunResult, Timing } from "protocol";
 import { baseName, bytes, count, duration, plural, sizes } from "../format";
 import { Card, Log, Properties, type Figure } from "../parts/blocks";
 import { Distribution } from "../parts/chart";
@@ -16,11 +16,12 @@ export function launchHeading({
   device,
 }: PlanResult): Pick<Page, "title" | "facts"> {
   return {
-    title: launch.kernel ?? baseName(definition.file),
+    title: launch.kernel ?? definition.name,
     facts: [
       <Link to={definition} />,
       device.name,
-      `global ${sizes(launch.global)}`,
+      launch.binary && baseName(launch.binary),
+      launch.global.length ? `global ${sizes(launch.global)}` : undefined,
       launch.local.length ? `local ${sizes(launch.local)}` : undefined,
     ],
   };
@@ -40,10 +41,17 @@ export function launchTab({ launch, device, assumed }: PlanResult): Tab {
         <Properties
           rows={[
             ["Source", launch.source],
+            ["Binary", launch.binary],
             ["Kernel", launch.kernel],
+            [
+              "Kernels",
+              launch.kernels
+                .map(({ kernel, global }) => `${kernel}, global ${sizes(global)}`)
+                .join("\n"),
+            ],
             ["Target", launch.target],
-            ["Global size", sizes(launch.global)],
-            ["Local size", sizes(launch.local)],
+            ["Global size", launch.global.length > 0 && sizes(launch.global)],
+            ["Local size", launch.global.length > 0 && sizes(launch.local)],
             ["Offset", launch.offset.join(", ")],
             ["Arguments", pairs(launch.args)],
             ["Expected", pairs(launch.expect)],
@@ -95,6 +103,24 @@ export function TimingChart({ time, half }: { time: Timing; half?: boolean }): V
         number("Time", (row) => row.ns, duration),
       ]}
       chart={<Distribution samples={time.samplesNs} median={time.medianNs} />}
+    />
+  );
+}
+
+export function Steps({ result }: { result: RunResult }): VNode {
+  return (
+    <Table
+      title="Launches"
+      origin={result.time.origin}
+      note="Medians. Kernels on different queues may run at once."
+      rows={result.steps.map((step, i) => ({ ...step, given: result.launch.kernels[i] }))}
+      columns={({ text, code, number, bar }) => [
+        code("Kernel", (row) => row.name),
+        text("Queue", (row) => row.given?.queue),
+        text("Global size", (row) => sizes(row.given?.global)),
+        number("Starts at", (row) => row.startNs, duration),
+        bar("Takes", (row) => row.medianNs, duration),
+      ]}
     />
   );
 }

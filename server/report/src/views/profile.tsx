@@ -9,7 +9,16 @@ import type { Page, Tab } from "../parts/shell";
 import { Table, place } from "../parts/table";
 import { sourceTab } from "../source/source";
 import { summaryTab } from "./basic";
-import { Assumed, TimingChart, launchHeading, launchTab, outputsTab, timeFigure } from "./launch";
+import { designTabs } from "./design";
+import {
+  Assumed,
+  Steps,
+  TimingChart,
+  launchHeading,
+  launchTab,
+  outputsTab,
+  timeFigure,
+} from "./launch";
 import {
   annotations,
   bytesOf,
@@ -127,6 +136,7 @@ function Summary({ result }: { result: ProfileResult }): VNode {
         chart={<Bars amounts={mix} label="executed" />}
       />
       <TimingChart time={result.time} half />
+      <Steps result={result} />
       {result.roofline && <RooflineCard roofline={result.roofline} />}
       <Remarks title="Bear in mind" remarks={result.caveats} />
     </>
@@ -205,6 +215,7 @@ function Tables({ result }: { result: ProfileResult }): VNode {
 
 /** A trace that profiled a launch has these too. */
 export function profileTabs(result: ProfileResult, first = "Summary"): (Tab | false)[] {
+  if (result.design) return designTabs(result, result.design);
   return [
     { ...summaryTab(() => <Summary result={result} />), name: first },
     sourceTab({ findings: result.findings, ...annotations(result) }),

@@ -9,6 +9,7 @@ import { summaryTab } from "./basic";
 import {
   Assumed,
   Outputs,
+  Steps,
   TimingChart,
   launchHeading,
   launchTab,
@@ -59,6 +60,7 @@ function Summary({ result }: { result: RunResult }): VNode {
       />
       <Findings findings={findings} />
       <Remarks title="Bear in mind" remarks={result.caveats} />
+      <Steps result={result} />
       <TimingChart time={time} />
       <Outputs {...result} />
     </>

@@ -8,6 +8,7 @@ import type { Page } from "../parts/shell";
 import { Table } from "../parts/table";
 import { CaptureButton, TimelineView } from "../timeline/timeline";
 import { summaryTab } from "./basic";
+import { VendorCard } from "./design";
 import { profileTabs } from "./profile";
 
 interface Props {
@@ -141,6 +142,7 @@ function Summary({ result }: Props): VNode {
           ),
         ]}
       />
+      <VendorCard vendor={result.vendor} />
       <Remarks title="Bear in mind" remarks={result.caveats} />
       <Log title="The application printed" text={result.printed} />
     </>

@@ -1,0 +1,134 @@
+#include "server/agent/arguments.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cstring>
+
+namespace clscope {
+namespace {
+
+std::map<std::string, Bytes> heldData;
+
+/// Takes in the data that follows the request, and gives each argument's.
+std::vector<Bytes> receiveData(const LaunchRequest& request, Channel& channel) {
+  std::vector<Bytes> inputs;
+  for (const DeviceArgument& argument : request.arguments) {
+    if (argument.sent) {
+      channel.receive();
+      channel.receiveData((heldData[*argument.data] = Bytes::zeroed(argument.size)).span);
+    }
+    inputs.push_back(argument.data ? heldData.at(*argument.data) : Bytes());
+  }
+  for (const std::string& name : request.forget)
+    heldData.erase(name);
+  return inputs;
+}
+
+/// The same on 32-bit and 64-bit targets, which std::hash is not.
+std::string digestOf(std::span<const std::byte> bytes) {
+  uint64_t digest = bytes.size(), word = 0;
+  auto mix = [&] { digest = std::rotl((digest ^ word) * 0x9e3779b97f4a7c15, 29); };
+  for (; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word), mix())
+    std::memcpy(&word, bytes.data(), sizeof word);
+  std::memcpy(&word, bytes.data(), bytes.size());
+  mix();
+  return fmt::format("{:016x}", digest);
+}
+
+/// A CPU's driver takes longer to fill fresh memory than the data takes to arrive. So data that is
+/// too large to keep serves as the buffer itself, unless it is needed to fill the buffer again.
+Bytes storageFor(const OpenDevice& device, const DeviceArgument& argument, const Bytes& data,
+                 bool once) {
+  if (argument.image || argument.size <= 256 << 20 || data.owner.use_count() != 1 || !device.isCpu)
+    return {};
+  return once || !argument.restore ? data : Bytes::zeroed(argument.size);
+}
+
+} // namespace
+
+DeviceArguments::DeviceArguments(const LaunchRequest& request, Channel& channel, LaunchTimes& times)
+    : arguments_(request.arguments), channel_(channel), times_(times),
+      inputs_(receiveData(request, channel)), memory_(arguments_.size()),
+      samplers_(arguments_.size()) {}
+
+void DeviceArguments::create(const OpenDevice& device, bool once) {
+  times_.fillNs.resize(arguments_.size());
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    const DeviceArgument& argument = arguments_[i];
+    if (const auto& sampler = argument.sampler)
+      samplers_[i].reset(checked("create the sampler " + argument.name, OPENCL(clCreateSampler),
+                                 device.context, sampler->normalized, sampler->addressing,
+                                 sampler->filter));
+    if (argument.kind == ParameterKind::value || argument.kind == ParameterKind::local ||
+        argument.size == 0)
+      continue;
+    const Memory* parent = argument.alias ? &*memory_.at(argument.alias->argument) : nullptr;
+    Bytes storage = storageFor(device, argument, inputs_[i], once);
+    memory_[i].emplace(device, argument, parent, storage);
+    bool inPlace = storage.owner && storage.owner == inputs_[i].owner;
+    if (!parent && !inPlace)
+      times_.uploadNs += times_.fillNs[i] = memory_[i]->fill(inputs_[i]);
+    times_.uploadBytes += parent ? 0 : argument.size;
+    if (!argument.restore)
+      inputs_[i] = {};
+  }
+}
+
+void DeviceArguments::pass(size_t index, cl_kernel kernel, cl_uint position) const {
+  const DeviceArgument& argument = arguments_.at(index);
+  auto set = [&](size_t size, const void* value) {
+    check(OPENCL(clSetKernelArg)(kernel, position, size, value), "pass " + argument.name);
+  };
+  if (argument.kind == ParameterKind::value)
+    return set(argument.bytes.size(), argument.bytes.data());
+  if (argument.kind == ParameterKind::local)
+    return set(argument.size, nullptr);
+  if (cl_sampler sampler = samplers_[index].get())
+    return set(sizeof sampler, &sampler);
+  cl_mem handle = memory_[index] ? memory_[index]->handle() : nullptr;
+  set(sizeof handle, handle ? &handle : nullptr);
+}
+
+void DeviceArguments::restore() const {
+  for (size_t i = 0; i < memory_.size(); ++i)
+    if (memory_[i] && arguments_[i].restore && !arguments_[i].alias)
+      memory_[i]->fill(inputs_[i], /*again=*/true);
+}
+
+void DeviceArguments::sendOutputs() {
+  inputs_.clear();
+  for (size_t i = 0; i < memory_.size(); ++i) {
+    const DeviceArgument& argument = arguments_[i];
+    if (argument.readBack == 0)
+      continue;
+    times_.downloadBytes += argument.digest ? argument.size : argument.readBack;
+    times_.downloadNs += memory_[i]->read([&](auto bytes) {
+      sendOutput(i, bytes.first(argument.readBack));
+      if (argument.digest)
+        times_.digests[argument.name] = digestOf(bytes);
+    });
+  }
+}
+
+/// Over a link, leaves out blocks of zeros, which are most of what probes record.
+void DeviceArguments::sendOutput(size_t index, std::span<const std::byte> bytes) {
+  constexpr size_t block = 1024, mostToSearch = 64 << 20;
+  static constexpr char zeros[block] = {};
+  size_t start = 0;
+  auto sendUpTo = [&](size_t end) {
+    channel_.send({{"output", index}, {"offset", start}}, bytes.subspan(start, end - start));
+  };
+  if (channel_.silenceLimit && bytes.size() <= mostToSearch) {
+    for (size_t at = 0; at + block <= bytes.size(); at += block) {
+      if (std::memcmp(&bytes[at], zeros, block) != 0)
+        continue;
+      if (at > start)
+        sendUpTo(at);
+      start = at + block;
+    }
+  }
+  sendUpTo(bytes.size());
+}
+
+} // namespace clscope
