@@ -155,9 +155,17 @@ def fix_host_code(code):
     code.open("host.c")
     code.show_problems()
     expect(code.problems).to_contain_text("no kernel is named `shfit`")
-    code.select_line("host.c", 4)
-    code.editor("host.c").locator(".lightBulbWidget").click()
-    expect(code.page.locator(".action-widget").first).to_contain_text("Change to 'shift'")
+
+    def offers_fix():
+        """VS Code's own request for the light bulb may cancel this one, so it is repeated."""
+        code.select_line("host.c", 4)
+        expect(code.editor("host.c").locator(".lightBulbWidget")).to_be_visible()
+        code.page.keyboard.press("Control+.")
+        with contextlib.suppress(AssertionError):
+            expect(code.page.get_by_text("Change to 'shift'")).to_be_visible(timeout=15_000)
+            return True
+
+    assert eventually(offers_fix)
     code.page.keyboard.press("Enter")
     expect(code.editor("host.c").locator(".view-lines")).to_contain_text('"shift"')
     expect(code.problems).not_to_contain_text("shfit")
