@@ -7,7 +7,6 @@
 #include "analyzers/frontend/channels.h"
 #include "analyzers/frontend/fpga.h"
 #include "analyzers/frontend/signature.h"
-#include "analyzers/symbolic/solver.h"
 
 #include <clang/AST/ASTContext.h>
 #include <llvm/IR/DebugInfo.h>
@@ -115,7 +114,6 @@ std::map<std::string, std::vector<uint64_t>> largestGroupsIn(const clang::ASTCon
 } // namespace
 
 SourceAnalysis analyzeSource(const AnalyzeSourceRequest& request) {
-  Solver::startAhead();
   SourceAnalysis result;
   std::vector<Signature> signatures;
   std::map<std::string, std::vector<uint64_t>> largestGroups;

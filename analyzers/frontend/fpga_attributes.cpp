@@ -181,8 +181,9 @@ void makeChannel(Decl& declaration, const ParsedAttr& keyword, Sema& sema) {
 struct Attributes : ParsedAttrInfo {
   Attributes() {
     for (StringRef name : llvm::split(names, ' '))
-      spellings.push_back({AttributeCommonInfo::AS_GNU, saver.save(name).data()});
-    spellings.push_back({AttributeCommonInfo::AS_GNU, channelAttribute.data()});
+      words.emplace_back(name);
+    for (const std::string& word : words)
+      spellings.push_back({AttributeCommonInfo::AS_GNU, word.c_str()});
     Spellings = spellings;
     // Stands for any number.
     OptArgs = 15;
@@ -203,8 +204,7 @@ struct Attributes : ParsedAttrInfo {
     return AttributeApplied;
   }
 
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver{allocator};
+  std::vector<std::string> words{channelAttribute.str()};
   std::vector<Spelling> spellings;
 };
 

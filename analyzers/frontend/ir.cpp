@@ -67,9 +67,10 @@ public:
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (!context.getDiagnostics().hasErrorOccurred()) {
       onParsed_(context);
-      for (size_t next = 0; next < reached_.found.size(); ++next) {
-        reached_.TraverseStmt(reached_.found[next]->getBody());
-        MultiplexConsumer::HandleTopLevelDecl(clang::DeclGroupRef(reached_.found[next]));
+      for (size_t next = 0; next < reached_.found.size();) {
+        clang::FunctionDecl* function = reached_.found[next++];
+        reached_.TraverseStmt(function->getBody());
+        MultiplexConsumer::HandleTopLevelDecl(clang::DeclGroupRef(function));
       }
     }
     MultiplexConsumer::HandleTranslationUnit(context);

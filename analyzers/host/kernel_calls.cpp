@@ -130,7 +130,7 @@ private:
     size_t depth = region_.size();
     for (const Stmt* child : statement->children()) {
       if (isa_and_nonnull<SwitchCase, LabelStmt>(child) ||
-          (mayBranch && !(branch && child == branch->getCond()))) {
+          (mayBranch && (!branch || child != branch->getCond()))) {
         region_.resize(depth);
         region_.push_back(child);
       }
@@ -201,7 +201,7 @@ private:
       return;
     const Expr* source = bare(value);
     const auto* made = dyn_cast<CXXConstructExpr>(source);
-    if (!isNull(source) && !(made && made->getNumArgs() == 0))
+    if (!isNull(source) && (!made || made->getNumArgs() > 0))
       assignments_.push_back({slot, region_, kernelNameIn(source)});
   }
 

@@ -2,8 +2,8 @@
 
 #include <z3++.h>
 
-#include <mutex>
-#include <thread>
+#include <malloc.h>
+#include <sys/mman.h>
 #include <unordered_map>
 
 namespace clscope::analysis {
@@ -37,8 +37,18 @@ struct Engine {
   z3::solver solver{context, z3::solver::simple()};
 };
 
+/// Z3 starts by clearing 17 MB, and its page faults take as long as all else on a small file.
+void leaveHugePagesOnHeap() {
+  constexpr size_t bytes = 18 << 20, page = 4096;
+  ::mallopt(M_MMAP_THRESHOLD, bytes + 2 * page);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * bytes);
+  void* block = std::aligned_alloc(page, bytes);
+  ::madvise(block, bytes, MADV_HUGEPAGE);
+  std::free(block);
+}
+
 Engine& engine() {
-  static auto* shared = new Engine;
+  static auto* shared = (leaveHugePagesOnHeap(), new Engine);
   return *shared;
 }
 
@@ -137,11 +147,6 @@ struct Solver::State {
 
 Solver::Solver() : state_(std::make_unique<State>()) {}
 Solver::~Solver() = default;
-
-void Solver::startAhead() {
-  static std::once_flag once;
-  std::call_once(once, [] { std::thread(engine).detach(); });
-}
 
 bool Solver::exhausted() const { return state_->steps >= stepsPerSolver; }
 

@@ -13,9 +13,6 @@ public:
   Solver();
   ~Solver();
 
-  /// Starts Z3 on another thread, once. That takes as long as parsing a small file.
-  static void startAhead();
-
   Answer check(Term condition);
   /// In the example that the last check found.
   int64_t valueOf(Term term);

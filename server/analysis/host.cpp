@@ -50,7 +50,7 @@ bool isHostFile(std::string_view path) {
 
 bool mentionsOpenCl(std::string_view text) {
   for (size_t at = 0; (at = text.find("cl", at)) != text.npos && at + 2 < text.size(); ++at)
-    if ((at == 0 || !(std::isalnum(uint8_t(text[at - 1])) || text[at - 1] == '_')) &&
+    if ((at == 0 || (!std::isalnum(uint8_t(text[at - 1])) && text[at - 1] != '_')) &&
         (std::isupper(uint8_t(text[at + 2])) || text.substr(at + 2, 2) == "::"))
       return true;
   return text.find("CL/") != text.npos;
