@@ -130,9 +130,10 @@ std::optional<Location> Expansion::locateInMacro(unsigned offset) const {
   return spelt.file.empty() || spelt == locate(offset) ? std::nullopt : std::optional(spelt);
 }
 
-void expand(const SourceInput& input, const std::function<void(const Expansion&)>& use) {
+std::vector<Finding> expand(const SourceInput& input,
+                            const std::function<void(const Expansion&)>& use) {
   ExpandAction action(use);
-  compile(invocationFor(input), fileSystemFor(input), action);
+  return compile(invocationFor(input), fileSystemFor(input), action);
 }
 
 } // namespace clscope::instrument

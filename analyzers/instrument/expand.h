@@ -23,7 +23,9 @@ struct Expansion {
   std::vector<std::pair<unsigned, clang::SourceLocation>> tokens;
 };
 
-/// The expansion is valid only within `use`, which must not throw.
-void expand(const SourceInput& input, const std::function<void(const Expansion&)>& use);
+/// The expansion is valid only within `use`, which must not throw. Gives the preprocessor's
+/// findings.
+std::vector<Finding> expand(const SourceInput& input,
+                            const std::function<void(const Expansion&)>& use);
 
 } // namespace clscope::instrument

@@ -100,7 +100,7 @@ template <class Request> Request::Result parseAndRewrite(const Request& request)
   std::string obstacle = "Clang cannot read it";
   // Clang is built without exceptions, so none may pass through it.
   std::exception_ptr failure;
-  expand(request, [&](const Expansion& expansion) {
+  auto preprocessing = expand(request, [&](const Expansion& expansion) {
     SourceInput expanded{request.path,
                          {.std = request.options.std, .options = request.options.options},
                          request.dialect,
@@ -122,6 +122,11 @@ template <class Request> Request::Result parseAndRewrite(const Request& request)
   });
   if (failure)
     std::rethrow_exception(failure);
+  // Such as a header that only the driver has. An ordinary kernel that parses without it will do,
+  // but a design's source may be saved, and built by a compiler that never sees the original.
+  auto error = std::ranges::find(preprocessing, Severity::error, &Finding::severity);
+  if (error != preprocessing.end() && (!result || std::same_as<Request, WatchRequest>))
+    refuse("Clang cannot read it: " + error->message);
   if (!result)
     refuse(obstacle);
   return std::move(*result);

@@ -25,6 +25,14 @@ RewritingResult saveSource(const Context& context, const RewritingRequest& reque
   result.device = session.device();
   auto program =
       prepareProgram(session, resolveSource(context, result.launch.source, result.launch));
+  // No driver has seen it, and a hardware compile would take hours to find this.
+  if (hasErrors(program->source.findings))
+    throw Error({Blame::code,
+                 "read the source",
+                 result.launch.source + " does not compile",
+                 "Correct the errors, and give the -D and -I that aoc gets.",
+                 {},
+                 program->source.findings});
   writeAtomically(path, {rewriteDesign(context, *program).text});
   return result;
 }

@@ -120,12 +120,16 @@ private:
 /// Completes and checks a step's sizes, and writes them into the launch.
 void settleSizes(Plan& plan, Step& step, LaunchStep& given) {
   Launch alone{.global = given.global, .local = given.local, .offset = given.offset};
-  if (alone.global.empty() && step.definition.usesIds) {
+  bool isOnlyOne = plan.steps.size() == 1 && !plan.launch.global.empty();
+  if (alone.global.empty() && (step.definition.usesIds || isOnlyOne)) {
     alone.global = plan.launch.global;
     alone.local = alone.local.empty() ? plan.launch.local : alone.local;
     alone.offset = alone.offset.empty() ? plan.launch.offset : alone.offset;
   } else if (alone.global.empty() && alone.local.empty() && step.definition.requiredLocal.empty()) {
     alone.global = alone.local = {1};
+    if (!plan.launch.global.empty())
+      plan.assumed.steps.push_back(
+          fmt::format("for {}, which never asks for its ID, --global 1;", step.name));
   }
   checkRanges(alone);
   std::map<std::string, Argument> known;

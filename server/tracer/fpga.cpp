@@ -14,6 +14,8 @@ struct Followed {
   void* function;
   cl_device_id device;
   cl_program program;
+  /// The application's own. The driver's count may include its kernels'.
+  int references = 1;
 };
 
 struct State {
@@ -35,35 +37,42 @@ void copyCounterFile() {
     replaceFile(intel_fpga::counterFile, bytes);
 }
 
-/// Of one program, or of all. After the `last` reading a program is no longer followed.
-void readCounters(cl_program only, bool last) {
+/// Whether it is worth trying again.
+bool readCounters(const Followed& one) {
+  cl_int status = intel_fpga::readCounters(one.function, one.device, one.program);
+  note(Topic::vendorCounters, -status, infoText(next.clGetDeviceInfo, one.device, CL_DEVICE_NAME));
+  if (status == CL_SUCCESS)
+    copyCounterFile();
+  return status == CL_SUCCESS;
+}
+
+/// Visits each program, and goes on following those for which `keeps` holds.
+void visitFollowed(const auto& keeps) {
   // A child process has neither the device nor the thread that may hold the lock.
   if (!state || ::getpid() != owner)
     return;
   std::lock_guard lock(state.load()->mutex);
-  std::erase_if(state.load()->followed, [&](const Followed& one) {
-    if (only && one.program != only)
-      return false;
-    cl_int status = intel_fpga::readCounters(one.function, one.device, one.program);
-    note(Topic::vendorCounters, -status,
-         infoText(next.clGetDeviceInfo, one.device, CL_DEVICE_NAME));
-    if (status == CL_SUCCESS)
-      copyCounterFile();
-    return last || status != CL_SUCCESS;
-  });
+  auto& followed = state.load()->followed;
+  for (auto one = followed.begin(); one != followed.end();)
+    one = keeps(*one) ? one + 1 : followed.erase(one);
+}
+
+bool readLastCounters(const Followed& one) {
+  readCounters(one);
+  return false;
 }
 
 void* readEverySecond(void*) {
   for (;;) {
     ::sleep(1);
-    readCounters(nullptr, false);
+    visitFollowed(readCounters);
   }
 }
 
 State& started() {
   static State* made = [] {
     owner = ::getpid();
-    std::atexit([] { readCounters(nullptr, true); });
+    std::atexit([] { visitFollowed(readLastCounters); });
     startThread(readEverySecond);
     return state = new State;
   }();
@@ -92,9 +101,10 @@ void followCounters(cl_program program) {
   }
 }
 
-void programReleasing(cl_program program) {
-  if (state && program)
-    readCounters(program, true);
+void programHeld(cl_program program, int change) {
+  visitFollowed([&](Followed& one) {
+    return one.program != program || (one.references += change) > 0 || readLastCounters(one);
+  });
 }
 
 } // namespace clscope::tracer

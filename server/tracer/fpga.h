@@ -9,6 +9,7 @@ namespace clscope::tracer {
 
 /// Follows a program that has been built, if its platform has the function.
 void followCounters(cl_program program);
-void programReleasing(cl_program program);
+/// Before the application retains (+1) or releases (-1) it.
+void programHeld(cl_program program, int change);
 
 } // namespace clscope::tracer

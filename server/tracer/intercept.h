@@ -145,8 +145,8 @@ struct Intercept<F, Entry, Returned (*)(Args...)> {
     // The tracer's events must not keep these alive, or show in their counts.
     if constexpr (isOneOf(F, clReleaseCommandQueue, clReleaseContext))
       collect();
-    if constexpr (F == clReleaseProgram)
-      programReleasing(std::get<0>(args));
+    if constexpr (isOneOf(F, clRetainProgram, clReleaseProgram))
+      programHeld(std::get<0>(args), referenceChange(F));
     if constexpr (F == clGetContextInfo)
       if (std::get<1>(args) == CL_CONTEXT_REFERENCE_COUNT)
         collect();

@@ -52,6 +52,7 @@ def test_kernels_share_buffers_in_turn_and_at_once(server, launch, tmp_path):
     assert ends[0] <= min(starts[1:3]) and max(ends[1:3]) <= starts[3] <= ends[3] <= starts[4]
     assert result["time"]["medianNs"] == ends[4]
     wrong = server.request("opencl/run", launch | {"args": {"a": 1}})
+    assert wrong["assumed"] == ["for total, which never asks for its ID, --global 1"]
     assert [finding["rule"] for finding in wrong["findings"]] == ["wrong-output"]
 
 

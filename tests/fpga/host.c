@@ -19,6 +19,10 @@ int main(int count, char** words) {
   cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &start, NULL, NULL);
   clBuildProgram(program, 1, &device, "", NULL, NULL);
 
+  // As the C++ bindings do with each copy.
+  clRetainProgram(program);
+  clReleaseProgram(program);
+
   cl_int values[] = {2, 4}, n = 2;
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
   cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, NULL);
@@ -35,6 +39,5 @@ int main(int count, char** words) {
     clReleaseProgram(program);
   while (count > 2 && access(words[2], F_OK) != 0)
     usleep(20000);
-  // The emulator would wait for its autorun kernels.
-  _exit(0);
+  return 0;
 }

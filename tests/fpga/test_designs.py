@@ -238,6 +238,7 @@ def test_the_terminal_and_the_page_show_snapshots_taken_from_the_keyboard(emulat
         expect(channels.locator("td.is-bar")).to_have_text(["200"] * 8)
         page.get_by_role("button", name="Show 1").click()
         expect(channels.locator("td.is-bar")).to_have_text(["100"] * 8)
+        expect(card(page, "Items through the design")).to_contain_text("200 written")
         expect(card(page, "Lines of scale")).to_contain_text("scale[1]")
         expect(card(page, "Intel's counters")).to_contain_text("CL_INVALID_DEVICE")
 
@@ -270,8 +271,11 @@ def test_what_cannot_be_done_with_a_design_is_refused(fpga, method, launch, caus
     assert failure["blame"] == "input" and cause in failure["cause"]
 
 
-def test_the_saved_source_replaces_no_other(fpga, write):
+def test_the_saved_source_replaces_no_other_and_must_compile(fpga, write):
     source = write("pipeline.cl", SOURCE.read_text())
     failure = fpga.failure("opencl/instrument", {"source": source, "saveSource": source})
     assert "is not a rewritten source" in failure["cause"]
     assert source.read_text() == SOURCE.read_text()
+    broken = write("broken.cl", '#include "absent.h"\n' + SOURCE.read_text())
+    failure = fpga.failure("opencl/instrument", {"source": broken, "saveSource": f"{broken}.out"})
+    assert "absent.h" in failure["cause"]

@@ -43,4 +43,4 @@ def test_trace_reads_them_for_an_unchanged_application(board, emulator, built, t
     at_release = trace(board)
     assert at_release["readings"] >= 1 and "aocl profile" in at_release["message"]
     while_running = trace(board, tmp_path / "log/profile.mon")
-    assert Path(while_running["file"]).read_text().startswith("mock reading 1\n")
+    assert Path(while_running["file"]).read_text().startswith("mock reading 1\nmock reading 2\n")

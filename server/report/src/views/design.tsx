@@ -14,6 +14,7 @@ import { textAt, type Place } from "../data";
 import { compact, count, duration, greatest, groupBy, plural, sum } from "../format";
 import { Banner, Card, Figures, Remarks } from "../parts/blocks";
 import { Findings } from "../parts/findings";
+import { ChannelGraph } from "../parts/graph";
 import { Link } from "../parts/link";
 import type { Tab } from "../parts/shell";
 import { Table, place } from "../parts/table";
@@ -26,8 +27,10 @@ interface Props {
   snapshot: Snapshot;
 }
 
-const itemsRead = ({ ends }: Snapshot): number =>
-  sum(ends.map(({ write, items }) => (write ? 0 : items)));
+const itemsOf = (ends: EndProfile[], written: boolean): number =>
+  sum(ends.map(({ write, items }) => (write === written ? items : 0)));
+const itemsRead = ({ ends }: Snapshot): number => itemsOf(ends, false);
+const withoutIndices = (name: string): string => name.replace(/\[.*/, "");
 const verbOf = ({ write }: { write: boolean }): string => (write ? "write" : "read");
 
 function activityOf({ state, waitsOn }: ReplicaProfile): string {
@@ -39,6 +42,32 @@ export function VendorCard({ vendor }: { vendor?: VendorCounters }): VNode | nul
   return vendor ? (
     <Card title="Intel's counters">
       <p>{vendor.message}</p>
+    </Card>
+  ) : null;
+}
+
+function Graph({ design, snapshot, failed }: Props & { failed: boolean }): VNode | null {
+  const ends = groupBy(snapshot.ends, ({ channel }) => withoutIndices(channel));
+  const blocked = snapshot.kernels.flatMap(({ waitsOn }) =>
+    failed && waitsOn ? withoutIndices(waitsOn.channel) : [],
+  );
+  return ends.size ? (
+    <Card
+      title="Items through the design"
+      origin={design.origin}
+      note={failed ? "A kernel waits on each red channel." : undefined}
+    >
+      <ChannelGraph
+        kernels={design.kernels}
+        channels={design.channels}
+        remarkOn={({ name }) => ({
+          lines: [true, false].map(
+            (write) =>
+              `${count(itemsOf(ends.get(name) ?? [], write))} ${write ? "written" : "read"}`,
+          ),
+          alert: blocked.includes(name),
+        })}
+      />
     </Card>
   ) : null;
 }
@@ -70,7 +99,7 @@ function Channels({ design, snapshot }: Props): VNode {
 
 /** A table for each kernel, with a column for each replica. */
 function Lines({ snapshot }: { snapshot: Snapshot }): VNode {
-  const kernels = groupBy(snapshot.kernels, ({ name }) => name.replace(/\[.*/, ""));
+  const kernels = groupBy(snapshot.kernels, ({ name }) => withoutIndices(name));
   return (
     <>
       {[...kernels].map(([name, replicas]) => (
@@ -128,6 +157,7 @@ function Summary({ result, design, snapshot: last }: Props & { result: ProfileRe
           },
         ]}
       />
+      <Graph design={design} snapshot={snapshot} failed={failed} />
       <Table
         title="Snapshots"
         origin={design.origin}
