@@ -15,12 +15,12 @@ uint _cs_ticks(void) { uint t; __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(t)
 uint _cs_unit(void) { uint unit; __asm__ volatile("mov.u32 %0, %%smid;" : "=r"(unit)); return unit; }
 )";
   case DeviceClock::x86:
-    // Linux keeps the core's number in the low bits of what rdtscp returns in ecx.
+    // Linux keeps the core's number in the low bits of what rdtscp returns in ecx. These are
+    // builtins because inline assembly aborts PoCL 6.0.
     return R"(
-#define _CS_RDTSCP uint low, high, core; \
-  __asm__ volatile("rdtscp; lfence" : "=a"(low), "=d"(high), "=c"(core) :: "memory")
-ulong _cs_now(void) { _CS_RDTSCP; return (ulong)high << 32 | low; }
-uint _cs_ticks(void) { _CS_RDTSCP; return low; }
+#define _CS_RDTSCP uint core; ulong t = __builtin_ia32_rdtscp(&core); __builtin_ia32_lfence()
+ulong _cs_now(void) { _CS_RDTSCP; return t; }
+uint _cs_ticks(void) { _CS_RDTSCP; return t; }
 uint _cs_unit(void) { _CS_RDTSCP; return core & 0xfff; }
 )";
   case DeviceClock::khr:

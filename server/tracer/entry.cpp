@@ -54,7 +54,7 @@ const cl_icd_dispatch* chooseRoute() {
     return function && !isOwn(function) ? function : nullptr;
   };
 #define CLSCOPE_FIND(name, arity)                                                                  \
-  libraryFunctions.name = reinterpret_cast<cl_api_##name>(find(#name));
+  libraryFunctions.name = reinterpret_cast<decltype(next.name)>(find(#name));
   CLSCOPE_OPENCL_FUNCTIONS(CLSCOPE_FIND)
   fillGaps(libraryFunctions);
   // A loader that has layers attaches this one now.
