@@ -10,7 +10,7 @@
 namespace clscope {
 namespace {
 
-constexpr double tickSeconds = 0.02, lookSeconds = 0.2, answerSeconds = 60;
+constexpr double tickSeconds = 0.02, lookSeconds = 0.2, startSeconds = 5, answerSeconds = 60;
 constexpr size_t snapshotsKept = 200;
 
 double secondsSince(Clock::time_point then) {
@@ -36,6 +36,12 @@ bool eachHasOneWorkItem(const std::vector<Step>& steps) {
                     step.queue != 0;
            });
   });
+}
+
+/// After a short time-out on a busy machine, a kernel may not have had a core yet.
+bool hasYetToReport(const ReplicaProfile& kernel) {
+  return kernel.state == KernelState::running && !kernel.lines.empty() &&
+         std::ranges::none_of(kernel.lines, &LineCount::executions);
 }
 
 } // namespace
@@ -74,6 +80,10 @@ std::optional<WatchOrder> Watcher::next(const WatchReport& report) {
   }
 
   Snapshot snapshot = readSnapshot(watched_, plan_.steps, report);
+  if (collection_->cause == SnapshotCause::timeout &&
+      secondsSince(collection_->start) < startSeconds &&
+      std::ranges::any_of(snapshot.kernels, hasYetToReport))
+    return WatchOrder{.waitSeconds = tickSeconds, .collect = true};
   Collection done = *std::exchange(collection_, {});
   deadlocked = deadlocked || (canProveDeadlock_ && deadlockTest_.isProvedBy(snapshot));
   lastLook_ = Clock::now();

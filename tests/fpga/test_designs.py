@@ -210,16 +210,14 @@ def test_kernels_that_never_end_are_seen_at_intervals_and_at_the_time_out(fpga, 
     result = profile.result(PATIENCE)["result"]
     assert result["findings"] == [] and "had not finished" in result["caveats"][0]
     last = result["design"]["snapshots"][-1]
+    assert "interval" in [snapshot["cause"] for snapshot in result["design"]["snapshots"]]
     assert executions(last, "clock", 4) >= ends_of(last)["clock", "ticks"] > 0
 
     result = fpga.request("opencl/profile", launch | {"watch": False, "timeout": 1})
     assert [finding["rule"] for finding in result["findings"]] == ["timeout"] * 2
     assert result["findings"][0]["message"].startswith("poller keeps trying to read never")
     assert "stopper has written 0 items to never, and was not launched" in str(result["findings"])
-    assert {snapshot["cause"] for snapshot in result["design"]["snapshots"]} == {
-        "interval",
-        "timeout",
-    }
+    assert result["design"]["snapshots"][-1]["cause"] == "timeout"
 
 
 def test_the_terminal_and_the_page_show_snapshots_taken_from_the_keyboard(emulator, tmp_path):

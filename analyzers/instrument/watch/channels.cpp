@@ -60,7 +60,7 @@ std::string codeFor(const DesignRewriter& rewriter, const ChannelCall& call, con
 const uint _cs_at = {element}; bool _cs_ok; {record}.element = _cs_at + 1;
 do {{
 {attempt}
-if (!_cs_ok) {{ ++{record}.stalls; _cs->waits = (ulong){number} << 32 | _cs_at; {tick}; _cs_rest(++_cs->idle, {blocking}); }}
+if (!_cs_ok) {{ ++{record}.stalls; _cs->waits = (ulong){number} << 32 | _cs_at; {tick}; _cs_rest(_cs, {blocking}); }}
 }} while ({blocking} && !_cs_ok);
 if (_cs_ok) {{ ++{record}.items; _cs->waits = _cs->idle = 0;
 {gauge} }}

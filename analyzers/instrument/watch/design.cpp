@@ -11,16 +11,18 @@ namespace clscope::instrument {
 namespace {
 
 // The emulator's kernels are threads. Unless one that waits gives its core away, each item that
-// passes costs a time slice.
+// passes costs a time slice. Since it may then be long in coming back, it reports its wait early.
 constexpr auto restCode = R"(#ifdef {}
 int sched_yield(void);
 int usleep(uint);
-void _cs_rest(uint idle, bool blocking) {{
-  if (!blocking ? idle > 16 : idle < 256) sched_yield();
+void _cs_rest(__private _cs_State* _cs, bool blocking) {{
+  uint idle = ++_cs->idle;
+  if (idle == (blocking ? 1 : 15)) _cs->ticks |= 255;
+  else if (blocking ? idle < 256 : idle > 16) sched_yield();
   else if (blocking && idle % 16 == 0) usleep(500);
 }}
 #else
-#define _cs_rest(idle, blocking)
+#define _cs_rest(state, blocking)
 #endif
 )";
 
