@@ -144,6 +144,9 @@ WatchOrder Watcher::launch() {
   restSeen_ = false;
   launched_ = lastLook_ = Clock::now();
   plan_.session.context().progress(fmt::format("running the design, launch {}", launches_));
+  // The emulator starts autorun kernels only when some kernel is launched, such as the collector.
+  if (plan_.steps.empty())
+    return collect(std::nullopt);
   return {.launch = true, .waitSeconds = tickSeconds};
 }
 

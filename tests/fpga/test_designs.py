@@ -220,6 +220,17 @@ def test_kernels_that_never_end_are_seen_at_intervals_and_at_the_time_out(fpga, 
     assert result["design"]["snapshots"][-1]["cause"] == "timeout"
 
 
+def test_a_design_of_autorun_kernels_alone_is_watched_for_a_while(fpga, write):
+    source = f"""{PRAGMA}
+    channel int c;
+    {AUTORUN} kernel void source() {{ write_channel_intel(c, 1); }}
+    {AUTORUN} kernel void sink() {{ read_channel_intel(c); }}"""
+    result = fpga.request("opencl/profile", {"source": write("alone.cl", source), "duration": 0.1})
+    (snapshot,) = result["design"]["snapshots"]
+    assert (snapshot["cause"], result["findings"]) == ("ended", [])
+    assert min(ends_of(snapshot).values()) > 0
+
+
 def test_the_terminal_and_the_page_show_snapshots_taken_from_the_keyboard(emulator, tmp_path):
     page_file, saved = tmp_path / "page.html", tmp_path / "result.json"
     flags = ["--watch", "--html", page_file, "--output", saved]
