@@ -5,24 +5,45 @@
 #include <fmt/format.h>
 
 namespace clscope {
+namespace {
+
+/// Copying and printing a value recurse, so depth must be bounded before it exists. The parser's
+/// own callback could do that, but takes quadratic time over a list of objects.
+struct ShallowBuilder : nlohmann::detail::json_sax_dom_parser<Json> {
+  static constexpr int maxDepth = 200;
+
+  using json_sax_dom_parser::json_sax_dom_parser;
+  bool start_object(size_t size) { return descend(1) && json_sax_dom_parser::start_object(size); }
+  bool start_array(size_t size) { return descend(1) && json_sax_dom_parser::start_array(size); }
+  bool end_object() { return descend(-1) && json_sax_dom_parser::end_object(); }
+  bool end_array() { return descend(-1) && json_sax_dom_parser::end_array(); }
+  bool descend(int levels) { return (depth += levels) <= maxDepth; }
+
+  int depth = 0;
+};
+
+} // namespace
 
 Json parseJson(std::string_view text, const std::string& origin) {
-  // Copying and printing a value recurse, so depth must be bounded before it exists.
-  constexpr int maxDepth = 200;
-  auto limitDepth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > maxDepth)
-      fail(Blame::input, "read " + origin, fmt::format("JSON nests deeper than {}", maxDepth),
-           "Flatten the value.");
-    return true;
-  };
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    fail(Blame::input, "read " + origin, origin + " is in UTF-16", "Save it as UTF-8.");
   try {
-    return Json::parse(text, limitDepth, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    Json json;
+    ShallowBuilder builder(json);
+    if (!Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true,
+                         /*ignore_comments=*/true))
+      fail(Blame::input, "read " + origin,
+           fmt::format("JSON nests deeper than {}", ShallowBuilder::maxDepth),
+           "Flatten the value.");
+    return json;
   } catch (const Json::exception& error) {
     std::string_view reason = error.what();
     reason.remove_prefix(reason.find("] ") + 2);
-    fail(
-        Blame::input, "read " + origin, fmt::format("{}: {:.300}", origin, reason),
-        "Correct the JSON there. Comments are allowed; trailing commas and single quotes are not.");
+    fail(Blame::input, "read " + origin, fmt::format("{}: {:.300}", origin, reason),
+         reason.find("ill-formed UTF-8") != reason.npos
+             ? "Save it as UTF-8."
+             : "Correct the JSON there. Comments are allowed; trailing commas and single quotes "
+               "are not.");
   }
 }
 

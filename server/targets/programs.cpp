@@ -41,11 +41,15 @@ PreparedSource prepareAfresh(Session& session, SourceInput& input) {
   for (;;) {
     PreparedSource source =
         context.get<Workers>().call(PrepareRequest{input}, {"read " + input.path, context.stop});
-    if (source.lines.empty())
+    // Clang takes such a file for an empty one, and the driver would then blame the code.
+    bool inOtherEncoding = std::ranges::any_of(source.findings, [](const Finding& finding) {
+      return finding.message.find("byte order mark detected") != std::string::npos;
+    });
+    if (source.lines.empty() || inOtherEncoding)
       throw Error({Blame::input,
                    "read " + input.path,
                    "cannot read " + input.path,
-                   "Check that it exists, and that it is text in UTF-8 or ASCII.",
+                   "Check that it exists, and that it and its headers are text in UTF-8 or ASCII.",
                    {},
                    source.findings});
     if (source.undecidedMacros.empty())

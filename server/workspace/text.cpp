@@ -7,9 +7,12 @@ namespace clscope {
 Text::Text(std::string bytes, int64_t version) : bytes_(std::move(bytes)), version_(version) {
   // Editors do not count a byte order mark.
   lineStarts_.push_back(bytes_.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  for (uint32_t i = 0; i < bytes_.size(); ++i)
+  for (uint32_t i = 0, surplus = 0; i < bytes_.size(); ++i) {
     if (bytes_[i] == '\n' || (bytes_[i] == '\r' && bytes_[i + 1] != '\n'))
       lineStarts_.push_back(i + 1);
+    else if (uint32_t length = uint8_t(bytes_[i]) < 0xC0 ? 1 : lengthOfCharacter(i); length > 1)
+      wide_.push_back({i, i + length, surplus += length - (length == 4 ? 2 : 1)});
+  }
 }
 
 uint32_t Text::endOfLine(uint32_t line) const {
@@ -45,13 +48,15 @@ uint32_t Text::offsetOf(Position position, Units units) const {
 Position Text::positionOf(uint32_t offset, Units units) const {
   offset = std::clamp<uint32_t>(offset, lineStarts_[0], bytes_.size());
   auto start = std::ranges::upper_bound(lineStarts_, offset) - 1;
-  Position position{uint32_t(start - lineStarts_.begin())};
-  for (uint32_t at = *start; at < offset;) {
-    uint32_t length = units == Units::utf8 ? offset - at : lengthOfCharacter(at);
-    position.character += units == Units::utf8 ? length : length == 4 ? 2 : 1;
-    at += length;
-  }
-  return position;
+  return {uint32_t(start - lineStarts_.begin()),
+          unitsBefore(offset, units) - unitsBefore(*start, units)};
+}
+
+uint32_t Text::unitsBefore(uint32_t offset, Units units) const {
+  auto next = std::ranges::lower_bound(wide_, offset, {}, &Wide::start);
+  if (units == Units::utf8 || next == wide_.begin())
+    return offset;
+  return std::max(offset, next[-1].end) - next[-1].surplus;
 }
 
 uint32_t Text::endOfWord(uint32_t offset) const {

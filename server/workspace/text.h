@@ -35,11 +35,19 @@ public:
   uint32_t endOfWord(uint32_t offset) const;
 
 private:
+  /// A character of several bytes, with how many more bytes than UTF-16 units there are to its end.
+  struct Wide {
+    uint32_t start, end, surplus;
+  };
+
   uint32_t lengthOfCharacter(uint32_t offset) const;
+  uint32_t unitsBefore(uint32_t offset, Units units) const;
 
   std::string bytes_;
   int64_t version_;
   std::vector<uint32_t> lineStarts_;
+  /// So that a position on a very long line is found as quickly as any.
+  std::vector<Wide> wide_;
 };
 
 using SharedText = std::shared_ptr<const Text>;
