@@ -8,6 +8,7 @@ add_executable(clscope)
 target_link_libraries(clscope PRIVATE cli server)
 
 add_layer(worker with-json worker/*.cpp)
+set_property(SOURCE worker/limits.cpp PROPERTY COMPILE_OPTIONS -isystem ${LLVM_PREFIX}/include)
 add_executable(clscope-worker)
 target_link_libraries(clscope-worker PRIVATE worker protocol analyzers)
 

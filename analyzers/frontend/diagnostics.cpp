@@ -98,6 +98,12 @@ Location locate(const clang::SourceManager& sources, clang::SourceLocation locat
 void FindingCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                         const clang::Diagnostic& diagnostic) {
   DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+  // Clang limits only its errors.
+  if (level == clang::DiagnosticsEngine::Warning && getNumWarnings() == 1000) {
+    const_cast<clang::DiagnosticsEngine*>(diagnostic.getDiags())->setIgnoreAllWarnings(true);
+    findings.push_back(
+        {{mainFile_}, "compile", Severity::hint, "after 1000, no more warnings are shown"});
+  }
   llvm::SmallString<128> text;
   diagnostic.FormatDiagnostic(text);
   std::string message(text);

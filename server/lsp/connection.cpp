@@ -191,8 +191,9 @@ Json Connection::answer(const RequestHandler& handler, Json& params, const std::
 
 void Connection::cancel(const Json& id) {
   std::lock_guard lock(mutex_);
-  if (auto found = running_.find(id); found != running_.end())
-    found->second.request_stop();
+  // A request that has had its reply may linger here, and its ID be in use again.
+  for (auto [entry, end] = running_.equal_range(id); entry != end; ++entry)
+    entry->second.request_stop();
 }
 
 void Connection::cancelAllAndWait() {

@@ -1,5 +1,7 @@
 #include "server/process/peer.h"
 
+#include "protocol/limits.h"
+
 #include <fmt/format.h>
 
 namespace clscope {
@@ -22,7 +24,16 @@ void Peer::abandon() {
   child_->kill();
 }
 
-Peer::Loss Peer::explainLoss(const Call& call, bool) { return crash(call, child_->finish()); }
+Peer::Loss Peer::explainLoss(const Call& call, bool) {
+  std::string ending = child_->finish(), printed = child_->recentStderr();
+  size_t note = printed.rfind(overLimitNote);
+  if (note == printed.npos)
+    return crash(call, ending);
+  return {{Blame::input, call.step,
+           fmt::format("cannot {}: {}", call.step, printed.substr(note + overLimitNote.size())),
+           "Look for macros or includes that multiply each other. If the code really is that "
+           "large, split it."}};
+}
 
 Peer::Loss Peer::crash(const Call& call, const std::string& ending) const {
   return {{Blame::environment, call.step, fmt::format("{} ended unexpectedly ({})", name_, ending),
@@ -30,8 +41,12 @@ Peer::Loss Peer::crash(const Call& call, const std::string& ending) const {
 }
 
 Json Peer::exchange(const char* method, Json params, const Call& call) {
-  if (call.stop.stop_requested())
+  if (call.stop.stop_requested()) {
+    // The caller has noted the data as sent.
+    if (call.sendData)
+      abandon();
     throw Cancelled();
+  }
   auto withLog = [&](Failure failure) {
     if (std::string log = child_->recentStderr(); !log.empty())
       failure.log = log;

@@ -22,9 +22,9 @@ class RequestError(Exception):
 class Client:
     """Calls `on_reply(method, message)` with each reply that `request` waits for."""
 
-    def __init__(self, command=(CLSCOPE, "serve"), on_reply=None, **popen):
+    def __init__(self, command=(CLSCOPE, "serve"), on_reply=None, prefix=(), **popen):
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **popen
+            [*prefix, *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE, **popen
         )
         self.on_reply = on_reply
         self.incoming = queue.Queue()
@@ -102,10 +102,14 @@ class Client:
             future.set_exception(EOFError("the server closed its output"))
 
 
-def clscope(*arguments, status=0, **run):
+def clscope(*arguments, status=0, prefix=(), **run):
     """Runs the command line, and checks its exit status."""
     done = subprocess.run(
-        [CLSCOPE, *map(str, arguments)], capture_output=True, text=True, timeout=PATIENCE, **run
+        [*prefix, CLSCOPE, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        **run,
     )
     assert done.returncode == status, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
