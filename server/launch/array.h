@@ -11,9 +11,11 @@ struct Array {
   std::optional<Scalar> scalar;
   std::vector<uint64_t> shape;
   Bytes bytes;
-  /// For records: the scalars in one, with repeats in a row left out.
-  std::vector<Scalar> members;
+  /// For records: how the file lays one out.
+  ValueType record;
 };
+
+bool isNpy(const Bytes& file);
 
 /// These throw BadValue.
 Array readNpy(const Bytes& file);

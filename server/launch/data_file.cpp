@@ -10,32 +10,55 @@
 namespace clscope {
 namespace {
 
-/// Changes whenever the contents may have. Hashing a gigabyte would take as long as sending it.
+/// Changes whenever the contents may have. What is too large for an agent to keep is not hashed.
 std::string identityOf(const std::string& path) {
   struct stat info{};
   ::stat(path.c_str(), &info);
+  if (info.st_size <= 256 << 20)
+    return hashOf(mapFile(path).text());
   // A file this young could be written again within the same tick of the file system's clock.
   bool settled = std::time(nullptr) - info.st_ctim.tv_sec > 2;
-  if (info.st_size < 64 << 20)
-    return hashOf(mapFile(path).text());
   return fmt::format("{} {} {} {}.{} {}", info.st_dev, info.st_ino, info.st_size,
                      info.st_ctim.tv_sec, info.st_ctim.tv_nsec,
                      settled ? 0 : Clock::now().time_since_epoch().count());
 }
 
-void requireRecords(const Array& array, const ValueType& type) {
-  uint64_t count = 1;
-  for (uint64_t size : array.shape)
-    count *= size;
-  std::vector<Scalar> members;
+/// The offset and the type of each scalar, in order.
+std::vector<std::pair<uint64_t, Scalar>> scalarsOf(const ValueType& type) {
+  std::vector<std::pair<uint64_t, Scalar>> scalars;
   for (const Field& field : type.fields)
-    if (members.empty() || members.back() != field.scalar)
-      members.push_back(field.scalar);
-  if (array.bytes.span.size() != count * type.size || array.members != members)
-    throw BadValue{fmt::format("its records ({} bytes) are not laid out as {} is ({} bytes)",
-                               array.bytes.span.size() / count, type.name, type.size),
-                   "Give the dtype the struct's members in order, with align=True. A file written "
-                   "with --save has the right dtype."};
+    for (uint64_t i = 0; i < field.count; ++i)
+      scalars.emplace_back(field.offset + i * sizeOf(field.scalar), field.scalar);
+  return scalars;
+}
+
+std::string membersOf(const ValueType& type) {
+  std::vector<std::string> members;
+  for (const Field& field : type.fields)
+    members.push_back(field.count == 1 ? std::string(nameOf(field.scalar))
+                                       : fmt::format("{}[{}]", nameOf(field.scalar), field.count));
+  return fmt::format("{:.200}", fmt::to_string(fmt::join(members, ", ")));
+}
+
+/// Moves the members of each record to where the device has them.
+Bytes asElements(const Bytes& records, const ValueType& record, const ValueType& type) {
+  // A record may name its padding, as PyOpenCL's 3-vectors do.
+  if (record.size == type.size && std::ranges::includes(scalarsOf(record), scalarsOf(type)))
+    return records;
+  auto to = scalarsOf(type);
+  auto from = componentCount(record) == to.size() ? scalarsOf(record) : decltype(to)();
+  if (!std::ranges::equal(from, to, [](auto a, auto b) { return a.second == b.second; }))
+    throw BadValue{fmt::format("its records hold {}, but {} holds {}", membersOf(record), type.name,
+                               membersOf(type)),
+                   "Give the dtype the struct's members, in order. A file written with --save has "
+                   "the right dtype."};
+  uint64_t count = records.span.size() / record.size;
+  Bytes elements = Bytes::zeroed(count * type.size);
+  for (uint64_t n = 0; n < count; ++n)
+    for (size_t i = 0; i < to.size(); ++i)
+      std::memcpy(&elements.span[n * type.size + to[i].first],
+                  &records.span[n * record.size + from[i].first], sizeOf(to[i].second));
+  return elements;
 }
 
 /// Lays `perElement` scalars of the array into each element, multiplied by `scale`.
@@ -56,18 +79,21 @@ Bytes converted(const Array& array, const ValueType& type, uint64_t perElement, 
 
 /// Gives the array the device's layout. `scale` is set where another type of scalar may convert.
 Bytes laidOut(Array& array, const ValueType& type, std::optional<long double> scale) {
-  if (!array.scalar) {
-    requireRecords(array, type);
-    return array.bytes;
-  }
+  if (!array.scalar)
+    return asElements(array.bytes, array.record, type);
   if (!isPlain(type)) {
     bool uniform =
         std::ranges::all_of(type.fields, [&](auto& f) { return f.scalar == array.scalar; });
     if (array.scalar != Scalar::uint8 && !uniform)
       throw BadValue{
           fmt::format("it holds {}, not records like {}", nameOf(*array.scalar), type.name),
-          "Use a structured dtype with align=True, or uint8 for raw bytes."};
+          "Use a structured dtype, or uint8 for raw bytes."};
+    uint64_t row = array.shape.size() > 1 ? array.shape.back() : 0;
     array.shape.clear();
+    // A row that has just the struct's members lacks its padding.
+    if (uniform && row == componentCount(type))
+      return asElements(array.bytes,
+                        {"row", row * sizeOf(*array.scalar), {{"", *array.scalar, 0, row}}}, type);
     return array.bytes;
   }
   const Field& field = type.fields[0];
@@ -93,7 +119,7 @@ Data dataOfFile(const std::string& path, const ValueType& type, bool convert) {
   auto read = [=](std::vector<uint64_t>& shape) {
     Bytes file = mapFile(path);
     bool isPng = hasExtension(path, ".png");
-    if (!isPng && !hasExtension(path, ".npy")) {
+    if (!isPng && !hasExtension(path, ".npy") && !isNpy(file)) {
       for (const char* other : {".npz", ".csv", ".txt", ".json", ".jpg", ".jpeg"})
         if (hasExtension(path, other))
           throw BadValue{fmt::format("{} files are not read", other),

@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 
-#include <regex>
+#include <charconv>
+#include <utility>
 
 namespace clscope {
 namespace {
@@ -19,90 +20,182 @@ std::string codeOf(Scalar scalar) {
   return fmt::format("{}{}", isFloat(scalar) ? 'f' : isSigned(scalar) ? 'i' : 'u', sizeOf(scalar));
 }
 
-Scalar scalarOf(char kind, int size) {
-  std::string code = kind == 'b'   ? "u1"
-                     : kind == 'c' ? fmt::format("f{}", size / 2)
-                                   : fmt::format("{}{}", kind, size);
-  for (int scalar = 0; scalar <= int(Scalar::float64); ++scalar)
-    if (codeOf(Scalar(scalar)) == code)
-      return Scalar(scalar);
-  refuse(fmt::format("its dtype, {}{}, has no counterpart in OpenCL", kind, size));
-}
+[[noreturn]] void damaged() { refuse("its header is damaged"); }
 
-std::vector<std::smatch> matchesOf(const std::string& text, const std::regex& pattern) {
-  return {std::sregex_iterator(text.begin(), text.end(), pattern), {}};
-}
+/// A value of Python's. Lists, tuples and dictionaries have items: for the last, keys and values.
+struct Literal {
+  std::string_view text;
+  std::vector<Literal> items;
 
-Bytes inCOrder(const Bytes& fortran, const std::vector<uint64_t>& shape, uint64_t count) {
-  Bytes ordered = Bytes::zeroed(fortran.span.size());
-  size_t itemSize = fortran.span.size() / count;
-  for (uint64_t from = 0; from < count; ++from) {
-    uint64_t to = 0;
-    for (uint64_t rest = from; uint64_t size : shape) {
-      to = to * size + rest % size;
-      rest /= size;
+  const Literal& operator[](std::string_view key) const {
+    for (size_t i = 0; i + 1 < items.size(); i += 2)
+      if (items[i].text == key)
+        return items[i + 1];
+    damaged();
+  }
+};
+
+Literal takeLiteral(std::string_view& rest, int depth = 0) {
+  auto take = [&](size_t size) {
+    if (size == 0 || size > rest.size() || depth > 64)
+      damaged();
+    return std::exchange(rest, rest.substr(size)).substr(0, size);
+  };
+  Literal literal;
+  if (rest.find_first_of("([{") == 0) {
+    for (take(1);; literal.items.push_back(takeLiteral(rest, depth + 1))) {
+      rest.remove_prefix(std::min(rest.find_first_not_of(" ,:"), rest.size()));
+      if (rest.find_first_of(")]}") == 0)
+        break;
     }
-    std::memcpy(&ordered.span[to * itemSize], &fortran.span[from * itemSize], itemSize);
+  } else if (rest.find_first_of("'\"") == 0) {
+    size_t end = 1;
+    while (end < rest.size() && rest[end] != rest[0])
+      end += rest[end] == '\\' ? 2 : 1;
+    literal.text = take(end).substr(1);
+  } else {
+    return {take(rest.find_first_of(" ,:)]}"))};
+  }
+  take(1);
+  return literal;
+}
+
+uint64_t numberOf(std::string_view digits) {
+  uint64_t number = 0;
+  if (std::from_chars(digits.begin(), digits.end(), number).ec != std::errc())
+    damaged();
+  return number;
+}
+
+/// Of two sizes. No file is this large, and below it their sums cannot overflow.
+uint64_t times(uint64_t a, uint64_t b) {
+  if (a != 0 && b > (1ULL << 44) / a)
+    refuse("its shape is impossibly large");
+  return a * b;
+}
+
+/// Lays a dtype out as a list of fields.
+struct Layout {
+  void add(const Literal& dtype, uint64_t count) {
+    if (!dtype.text.empty())
+      return addScalars(dtype.text, count);
+    for (; count > 0; --count) {
+      spend();
+      for (const Literal& member : dtype.items) {
+        // Its name, its dtype, and a shape if it is an array.
+        if (member.items.size() < 2)
+          damaged();
+        uint64_t repeats = 1;
+        if (member.items.size() > 2)
+          for (const Literal& size : member.items[2].items)
+            repeats = times(repeats, numberOf(size.text));
+        spend();
+        add(member.items[1], repeats);
+      }
+    }
+  }
+
+  /// From a code such as "<f4".
+  void addScalars(std::string_view code, uint64_t count) {
+    if (code.size() >= 3 && code[1] == 'V') {
+      size += times(count, numberOf(code.substr(2)));
+      return;
+    }
+    std::string wanted(code.substr(1));
+    if (wanted == "c8" || wanted == "c16") {
+      wanted = wanted == "c8" ? "f4" : "f8";
+      count *= 2;
+    }
+    auto scalar = Scalar::int8;
+    for (; codeOf(scalar) != (wanted == "b1" ? "u1" : wanted); scalar = Scalar(int(scalar) + 1))
+      if (scalar == Scalar::float64)
+        refuse(fmt::format("its dtype, {:.20}, has no counterpart in OpenCL", code));
+    fields.push_back({"", scalar, size, count});
+    if (code[0] == '>')
+      bigEndian.push_back(fields.back());
+    size += times(count, sizeOf(scalar));
+  }
+
+  void spend() {
+    if (++steps > 1 << 16)
+      refuse("its records have too many members");
+  }
+
+  std::vector<Field> fields, bigEndian;
+  uint64_t size = 0, steps = 0;
+};
+
+Bytes inCOrder(const Bytes& fortran, const std::vector<uint64_t>& shape, uint64_t itemSize) {
+  Bytes ordered = Bytes::zeroed(fortran.span.size());
+  uint64_t width = shape.back(), rows = fortran.span.size() / itemSize / width;
+  // In blocks, so that both sides stay in the cache.
+  constexpr uint64_t block = 64;
+  for (uint64_t first = 0; first < width; first += block) {
+    for (uint64_t from = 0; from < rows; ++from) {
+      uint64_t to = 0;
+      for (uint64_t rest = from; uint64_t size : std::span(shape).first(shape.size() - 1)) {
+        to = to * size + rest % size;
+        rest /= size;
+      }
+      for (uint64_t x = first; x < std::min(first + block, width); ++x)
+        std::memcpy(&ordered.span[(to * width + x) * itemSize],
+                    &fortran.span[(x * rows + from) * itemSize], itemSize);
+    }
   }
   return ordered;
 }
 
-/// Splits the file into its header, which is a Python literal, and its data.
-std::string takeHeader(Bytes& file) {
+/// Splits the file into its header and its data.
+Literal takeHeader(Bytes& file) {
   std::string_view text = file.text();
-  if (!text.starts_with(magic) || text.size() < 12)
+  if (!isNpy(file) || text.size() < 12)
     refuse("it is not a .npy file");
   size_t start = text[6] == 1 ? 10 : 12;
   size_t size = text[6] == 1 ? loadAt<uint16_t>(&file.span[8]) : loadAt<uint32_t>(&file.span[8]);
-  // NumPy has the same limit.
-  if (size > 10000 || start + size > text.size())
-    refuse("its header is damaged");
+  if (size > 1 << 20 || start + size > text.size())
+    damaged();
   file.span = file.span.subspan(start + size);
-  return std::string(text.substr(start, size));
+  return takeLiteral(text = text.substr(start, size));
 }
 
 } // namespace
 
+bool isNpy(const Bytes& file) { return file.text().starts_with(magic); }
+
 Array readNpy(const Bytes& file) {
-  static const std::regex dtype(R"('([<>|=])([a-zA-Z])(\d{0,9}))"), number(R"(\d{1,18})"),
-      shapeEntry(R"('shape': *\(([^)]*)\))");
   Array array{.bytes = file};
-  std::string header = takeHeader(array.bytes);
-  auto dtypes = matchesOf(header, dtype);
-  std::smatch shape;
-  if (dtypes.empty() || !std::regex_search(header, shape, shapeEntry))
-    refuse("its header is damaged");
-  uint64_t count = 1;
-  for (std::string sizes = shape[1]; const auto& size : matchesOf(sizes, number))
-    if (__builtin_mul_overflow(count, array.shape.emplace_back(std::stoull(size[0])), &count))
-      refuse("its shape is impossibly large");
-  if (count == 0)
-    refuse("its array is empty");
+  Literal header = takeHeader(array.bytes);
+  Layout item;
+  item.add(header["descr"], 1);
+  uint64_t size = item.size;
+  for (const Literal& extent : header["shape"].items)
+    size = times(size, array.shape.emplace_back(numberOf(extent.text)));
+  if (size == 0 || item.fields.empty())
+    refuse("its array holds no numbers");
+  if (array.shape.size() > 64)
+    damaged();
+  if (size != array.bytes.span.size())
+    refuse(fmt::format(
+        "it has {} bytes of data where its shape needs {}: it {}", array.bytes.span.size(), size,
+        size > array.bytes.span.size() ? "is cut short" : "may hold several arrays"));
 
-  bool isRecord = header.find("'descr': [") != header.npos, bigEndian = false;
-  for (const auto& member : dtypes) {
-    bigEndian |= member[1] == ">";
-    if (member[2] != "V" || !isRecord)
-      array.members.push_back(scalarOf(member.str(2)[0], std::stoi("0" + member.str(3))));
+  if (header["fortran_order"].text == "True" && array.shape.size() > 1)
+    array.bytes = inCOrder(array.bytes, array.shape, item.size);
+  for (const Field& field : item.bigEndian) {
+    withType(field.scalar, [&]<class T>(T) {
+      for (uint64_t start = field.offset; start < size; start += item.size)
+        for (uint64_t i = 0; i < field.count; ++i)
+          std::ranges::reverse(array.bytes.span.subspan(start + i * sizeof(T), sizeof(T)));
+    });
   }
-  array.members.erase(std::unique(array.members.begin(), array.members.end()), array.members.end());
-  size_t size = array.bytes.span.size();
-  size_t itemSize = isRecord ? size / count : std::stoull(dtypes[0][3]);
-  if (size / count != itemSize || size % count != 0 || size == 0)
-    refuse(fmt::format("its {} bytes of data do not match its shape: it may be cut short", size));
-  if (isRecord && bigEndian)
-    throw BadValue{"its records are big-endian",
-                   "Convert with a.astype(a.dtype.newbyteorder('<'))."};
-
-  if (header.find("'fortran_order': True") != header.npos)
-    array.bytes = inCOrder(array.bytes, array.shape, count);
-  if (isRecord)
-    return array;
-  array.scalar = array.members[0];
-  if (dtypes[0][2] == "c")
-    array.shape.push_back(2);
-  for (size_t i = 0, step = sizeOf(*array.scalar); bigEndian && i < size; i += step)
-    std::ranges::reverse(array.bytes.span.subspan(i, step));
+  if (header["descr"].text.empty()) {
+    array.record = {"record", item.size, item.fields};
+  } else {
+    array.scalar = item.fields[0].scalar;
+    // A complex number is two.
+    if (item.fields[0].count == 2)
+      array.shape.push_back(2);
+  }
   return array;
 }
 
