@@ -2,6 +2,7 @@
 
 #include "protocol/codec.h"
 #include "server/workspace/files.h"
+#include "server/workspace/words.h"
 
 #include <fmt/format.h>
 
@@ -15,31 +16,12 @@ namespace {
   fail(Blame::input, "choose the target", cause, fix);
 }
 
-/// Splits as a shell would, but expands nothing.
-std::vector<std::string> wordsOf(std::string_view command) {
-  std::vector<std::string> words;
-  bool inWord = false;
-  char quote = 0;
-  for (size_t i = 0; i < command.size(); ++i) {
-    char c = command[i];
-    if (!quote && std::isspace(static_cast<unsigned char>(c))) {
-      inWord = false;
-      continue;
-    }
-    if (!std::exchange(inWord, true))
-      words.emplace_back();
-    char next = i + 1 < command.size() ? command[i + 1] : '\0';
-    if (quote ? c == quote : c == '"' || c == '\'')
-      quote = quote ? '\0' : c;
-    else if (c == '\\' && next && (!quote || (quote == '"' && (next == '"' || next == '\\'))))
-      words.back() += command[++i];
-    else
-      words.back() += c;
-  }
-  if (quote || words.empty())
-    refuse(fmt::format("\"exec:{}\" has {}", command, quote ? "an unclosed quote" : "no command"),
+std::vector<std::string> launcherOf(std::string_view command) {
+  auto words = shellWordsOf(command);
+  if (!words || words->empty())
+    refuse(fmt::format("\"exec:{}\" has {}", command, words ? "no command" : "an unclosed quote"),
            "Write a launcher after exec:, such as exec:srun --gres=gpu:1.");
-  return words;
+  return *words;
 }
 
 /// Only plain names pass, since ssh puts them into the shell commands of the user's configuration.
@@ -129,7 +111,7 @@ Target resolveTarget(const std::string& name) {
       target.destination = {"-s", serial};
   } else if (address.starts_with("exec:")) {
     target.kind = Target::Kind::exec;
-    target.destination = wordsOf(std::string_view(address).substr(5));
+    target.destination = launcherOf(std::string_view(address).substr(5));
   } else if (address != "local") {
     refuse(fmt::format("\"{}\" is not an address", address),
            "Write local, ssh://[USER@]HOST[:PORT], adb://[SERIAL] or exec:COMMAND.");

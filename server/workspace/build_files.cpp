@@ -3,6 +3,7 @@
 #include "protocol/codec.h"
 #include "server/workspace/files.h"
 #include "server/workspace/options.h"
+#include "server/workspace/words.h"
 
 #include <boost/algorithm/string.hpp>
 #include <boost/property_tree/xml_parser.hpp>
@@ -21,25 +22,6 @@ struct CompileCommand {
   std::vector<std::string> arguments;
 };
 CLSCOPE_FIELDS(CompileCommand, directory, file, command, arguments)
-
-/// Splits as a shell would, and expands nothing.
-std::vector<std::string> wordsOf(const std::string& command) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (size_t i = 0; i < command.size(); ++i) {
-    char c = command[i];
-    if (c == '\\' && quote != '\'')
-      words.back() += command[++i];
-    else if (quote ? c == quote : c == '"' || c == '\'')
-      quote = quote ? 0 : c;
-    else if (!quote && c == ' ')
-      words.emplace_back();
-    else
-      words.back() += c;
-  }
-  std::erase(words, "");
-  return words;
-}
 
 void addDefine(CompileOptions& options, const std::string& definition) {
   size_t equals = definition.find('=');
@@ -121,9 +103,11 @@ CompileCommands parseCompileCommands(const std::string& text, const std::string&
   Json entries = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   for (auto& entry : decode<std::vector<CompileCommand>>(entries, path, UnknownFields::ignore)) {
     std::string folder = absolutePath(entry.directory, fs::path(path).parent_path());
-    commands.emplace(
-        absolutePath(entry.file, folder),
-        optionsOf(entry.arguments.empty() ? wordsOf(entry.command) : entry.arguments, folder));
+    commands.emplace(absolutePath(entry.file, folder),
+                     optionsOf(entry.arguments.empty()
+                                   ? shellWordsOf(entry.command).value_or(entry.arguments)
+                                   : entry.arguments,
+                               folder));
   }
   return commands;
 } catch (const Error&) {
