@@ -33,6 +33,10 @@ _CS_INLINE void _cs_clearLocal(volatile __local uint* words, uint count) {
 }
 )";
 
+bool hasCall(const Stmt* node) {
+  return node && (isa<CallExpr>(node) || llvm::any_of(node->children(), hasCall));
+}
+
 } // namespace
 
 Rewriter::Rewriter(const Kernel& kernel, const Expansion& expansion,
@@ -48,6 +52,11 @@ Rewriter::Rewriter(const Kernel& kernel, const Expansion& expansion,
   kernel.forEach<CallExpr>([&](const CallExpr* call) {
     if (helperOf(call))
       addArgument(call, "_cs");
+  });
+  // A call that is not evaluated would lack that argument.
+  kernel.forEach<UnaryExprOrTypeTraitExpr>([&](const UnaryExprOrTypeTraitExpr* size) {
+    if (auto value = kernel.constantOf(size); value && hasCall(size))
+      replace(size, [=] { return fmt::format("(({}){})", spell(size->getType()), *value); });
   });
 
   bool evenGroups = true;

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from support import SWEEP
 from support.corpus import programs
 from support.mutants import mutants
 
@@ -27,7 +28,9 @@ def test_other_peoples_kernels_raise_no_false_alarm(server):
     assert found == KNOWN_FAULTS
 
 
-@pytest.mark.parametrize("sample", [30, pytest.param(None, marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    "sample", [30, pytest.param(None if SWEEP else 90, marks=pytest.mark.full)]
+)
 def test_planted_faults_are_found_and_never_proved_absent(server, sample):
     faulty, missed = 0, []
     for mutant in mutants(sample):

@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import packages
+from support import SWEEP, packages, sample_of
 
 
 @pytest.mark.full
-def test_every_file_builds(server):
-    files = sorted(packages.darktable().glob("*.cl"))
+def test_its_files_build(server):
+    files = sample_of(sorted(packages.darktable().glob("*.cl")), 12, "build")
     result = server.request("opencl/build", {"sources": files})
-    assert [program["succeeded"] for program in result["programs"]] == [True] * 36
+    assert [program["succeeded"] for program in result["programs"]] == [True] * (
+        36 if SWEEP else 12
+    )
 
 
 def test_an_image_kernel_runs_on_a_png(server, tmp_path):

@@ -4,9 +4,10 @@ import random
 
 import pytest
 
-from support import corpus, packages
+from support import SWEEP, corpus, packages, sample_of
 from support.client import RequestError
 
+SHARDS = 16 if SWEEP else 2
 HASHCAT = ["m00000_a3-optimized.cl", "m00100_a0-pure.cl", "m01400_a1-pure.cl", "m03200-pure.cl"]
 
 
@@ -38,6 +39,7 @@ def test_a_sample(server):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("shard", range(16))
-def test_all(server, shard):
-    assert [text for program in programs()[shard::16] for text in refusals(server, program)] == []
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_more(server, shard):
+    sample, most = sample_of(programs(), 12, "more")[shard::SHARDS], None if SWEEP else 2
+    assert [text for program in sample for text in refusals(server, program, most)] == []

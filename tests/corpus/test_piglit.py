@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from support import piglit
+from support import SWEEP, piglit, sample_of
 from support.client import RequestError
 
 METHODS = ["opencl/run", "opencl/sanitize", "opencl/profile"]
-SHARDS = 8
+SHARDS = 8 if SWEEP else 2
 
 
 def failures(server, method, cases, folder):
@@ -34,17 +34,24 @@ def failures(server, method, cases, folder):
     return failed
 
 
+def one_case_of_each(files, chooser):
+    return [chooser.choice(cases) for cases in map(piglit.cases, files) if cases]
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_sample(server, tmp_path, method):
     chooser = random.Random(method)
-    per_file = (piglit.cases(file) for file in chooser.sample(piglit.files(), 12))
-    sample = [chooser.choice(cases) for cases in per_file if cases]
+    sample = one_case_of_each(chooser.sample(piglit.files(), 12), chooser)
     assert failures(server, method, sample, tmp_path) == []
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("shard", range(SHARDS))
 @pytest.mark.parametrize("method", METHODS)
-def test_all(server, tmp_path, method, shard):
-    cases = [case for file in piglit.files()[shard::SHARDS] for case in piglit.cases(file)]
+def test_more(server, tmp_path, method, shard):
+    files = sample_of(piglit.files(), 48, f"more of {method}")[shard::SHARDS]
+    if SWEEP:
+        cases = [case for file in files for case in piglit.cases(file)]
+    else:
+        cases = one_case_of_each(files, random.Random(shard))
     assert failures(server, method, cases, tmp_path) == []

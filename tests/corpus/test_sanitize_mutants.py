@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import SWEEP
 from support.drivers import DRIVERS, server_on
 from support.mutants import mutants
 
@@ -26,6 +27,7 @@ def test_a_sample(server):
 
 @pytest.mark.full
 @pytest.mark.parametrize("driver", DRIVERS)
-def test_all(driver):
+def test_more(driver):
+    sample = mutants(None if SWEEP else 30)
     with server_on(driver) as server:
-        assert [text for mutant in mutants() if (text := disagreement(server, mutant))] == []
+        assert [text for mutant in sample if (text := disagreement(server, mutant))] == []

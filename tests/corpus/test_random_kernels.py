@@ -1,0 +1,43 @@
+"""Probes change no output of a correct kernel, and find no fault in it."""
+
+import os
+
+import pytest
+
+from support import SWEEP
+from support.client import Client
+from support.drivers import DRIVERS, server_on
+from support.random_kernels import LAUNCH, OUTPUTS, random_kernel
+
+MORE = [pytest.param(seed, marks=pytest.mark.full) for seed in range(4, 300 if SWEEP else 10)]
+
+
+@pytest.fixture(scope="module", params=DRIVERS)
+def device(request):
+    with server_on(request.param) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def interpreter(tmp_path_factory):
+    vendors = tmp_path_factory.mktemp("vendors")
+    (vendors / "oclgrind.icd").write_text("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+    with Client(env=os.environ | {"OCL_ICD_VENDORS": str(vendors)}) as server:
+        yield server.initialize()
+
+
+@pytest.mark.parametrize("seed", [2, 3, *MORE])
+def test_a_random_kernel(device, interpreter, write, tmp_path, seed):
+    launch = LAUNCH | {"source": write("random.cl", random_kernel(seed))}
+    outputs = {name: tmp_path / f"{name}.npy" for name in OUTPUTS}
+    interpreter.request("opencl/run", launch | {"options": ["-cl-opt-disable"], "save": outputs})
+    launch |= {"expect": outputs, "tolerance": {"absolute": 0}}
+
+    profile = device.request("opencl/profile", launch)
+    findings = profile["findings"] + device.request("opencl/sanitize", launch)["findings"]
+    assert [finding for finding in findings if finding["rule"] != "wrong-output"] == []
+    if profile["findings"]:
+        pytest.xfail("the driver gets the plain kernel wrong, as PoCL 3.1 does with a few")
+    assert findings == []
+    assert all(output["digest"] for output in profile["outputs"])
+    assert [caveat for caveat in profile["caveats"] if "differs" in caveat] == []
