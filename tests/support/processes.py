@@ -1,6 +1,7 @@
 """Looks at a server's descendants."""
 
 import contextlib
+import os
 import time
 from pathlib import Path
 
@@ -36,3 +37,17 @@ def eventually(condition, seconds=60):
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.02)
     return condition()
+
+
+def processor_seconds(pid):
+    """What the process and its descendants, living and dead, have used."""
+    total = 0
+    for process in [pid, *descendants(pid)]:
+        with contextlib.suppress(OSError):
+            # As clock_getcpuclockid numbers them.
+            total += time.clock_gettime(~process << 3 | 2)
+            of_children = (
+                Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[13:15]
+            )
+            total += sum(map(int, of_children)) / os.sysconf("SC_CLK_TCK")
+    return total

@@ -6,7 +6,7 @@ pip_needs test pytest==8.3.5 pytest-xdist==3.6.1
 pip_needs test py-rattler==0.28.0
 apt_needs lint shellcheck
 pip_needs lint ruff==0.11.13
-apt_needs bench python3-pyopencl oclgrind
+apt_needs bench python3-pyopencl oclgrind clinfo
 
 test_e2e() {
   local selection=(-m 'not full')
