@@ -12,6 +12,8 @@ from support.eclipse import FIXTURES, START, Eclipse
 from support.pages import tutorial_edits
 from support.rigs import build_application, script
 
+pytestmark = pytest.mark.unsanitized("it tests the IDE's side")
+
 EVERYTHING = """
     Setup.cdtPerspective Setup.devices
     Editing.markerAndQuickFix Editing.highlighting Editing.completion Editing.hover

@@ -18,6 +18,8 @@ from support.pages import tutorial_edits
 from support.processes import descendants, eventually
 from support.vscode import SETTINGS, vscode
 
+pytestmark = pytest.mark.unsanitized("it tests the IDE's side")
+
 SHIFT = """\
 __kernel __attribute__((reqd_work_group_size(64, 1, 1)))
 void shift(__global float* data) {
