@@ -128,3 +128,14 @@ def test_peaks_are_possible_ones_and_are_kept(tmp_path):
     assert 0 < peaks["bytesPerSecond"] < 400e9 * units
     [kept] = (tmp_path / "clscope/peaks").iterdir()
     assert json.loads(kept.read_text()).items() >= peaks.items()
+
+
+def test_two_real_profiles(write, tmp_path):
+    source = "kernel void k(global int* y) {\n  for (int i = 0; i < N; i++)\n    y[get_global_id(0)]++;\n}"
+    for count in (2, 5):
+        launch = [write("k.cl", source), "--global=64", f"-DN={count}"]
+        clscope("profile", *launch, f"--output={tmp_path / str(count)}.json")
+    result = clscope_json("compare", tmp_path / "2.json", tmp_path / "5.json")
+    body = next(line["counts"] for line in result["lines"] if line.get("line") == 3)
+    assert {"what": "executions", "before": 128, "after": 320} in body
+    assert [output["name"] for output in result["outputs"]] == ["y[0]"]
