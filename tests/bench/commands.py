@@ -32,7 +32,8 @@ if sys.argv[2:]:
     cl.enqueue_copy(queue, data, buffers[1])
     np.save(sys.argv[3], data)
 """
-PYOPENCL = [sys.executable, "-c", SCRIPT]
+# Its own cache asks for binaries, which makes PoCL compile every kernel a second time.
+PYOPENCL = ["env", "PYOPENCL_NO_CACHE=1", sys.executable, "-c", SCRIPT]
 
 
 @dataclass
@@ -73,7 +74,8 @@ def launch_rows(folder, items, variants):
     yield Row("sanitize", what, words, params, "Oclgrind", ["oclgrind", "--data-races", *script])
     yield Row("profile", what, words, params, "Oclgrind", ["oclgrind", "--inst-counts", *script])
     values = ",".join(map(str, range(variants)))
-    sweep = [*words, f"--sweep=UNUSED={values}"], params | {"sweep": {"UNUSED": values}}
+    untimed = [word for word in words if word != "--repeat=1"]
+    sweep = [*untimed, f"--sweep=UNUSED={values}"], params | {"sweep": {"UNUSED": values}}
     yield Row("tune", f"{variants} variants, {what}", *sweep, rounds=1)
 
 
