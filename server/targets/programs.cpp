@@ -41,15 +41,17 @@ PreparedSource prepareAfresh(Session& session, SourceInput& input) {
   for (;;) {
     PreparedSource source =
         context.get<Workers>().call(PrepareRequest{input}, {"read " + input.path, context.stop});
-    // Clang takes such a file for an empty one, and the driver would then blame the code.
-    bool inOtherEncoding = std::ranges::any_of(source.findings, [](const Finding& finding) {
-      return finding.message.find("byte order mark detected") != std::string::npos;
+    // Clang leaves such a file out, so the driver would be given another program than the user's.
+    bool incomplete = std::ranges::any_of(source.findings, [](const Finding& finding) {
+      return finding.message.find("byte order mark detected") != std::string::npos ||
+             finding.message == "#include nested too deeply";
     });
-    if (source.lines.empty() || inOtherEncoding)
+    if (source.lines.empty() || incomplete)
       throw Error({Blame::input,
                    "read " + input.path,
                    "cannot read " + input.path,
-                   "Check that it exists, and that it and its headers are text in UTF-8 or ASCII.",
+                   "Check that it and its headers are text in UTF-8 or ASCII, and that no header "
+                   "includes itself.",
                    {},
                    source.findings});
     if (source.undecidedMacros.empty())
