@@ -26,6 +26,10 @@ def interpreter(tmp_path_factory):
         yield server.initialize()
 
 
+def differences(profile):
+    return [caveat for caveat in profile["caveats"] if "differs" in caveat]
+
+
 @pytest.mark.parametrize("seed", [2, 3, *MORE])
 def test_a_random_kernel(device, interpreter, write, tmp_path, seed):
     launch = LAUNCH | {"source": write("random.cl", random_kernel(seed))}
@@ -40,4 +44,7 @@ def test_a_random_kernel(device, interpreter, write, tmp_path, seed):
         pytest.xfail("the driver gets the plain kernel wrong, as PoCL 3.1 does with a few")
     assert findings == []
     assert all(output["digest"] for output in profile["outputs"])
-    assert [caveat for caveat in profile["caveats"] if "differs" in caveat] == []
+    if differences(profile):
+        unoptimised = device.request("opencl/profile", launch | {"options": ["-cl-opt-disable"]})
+        assert differences(unoptimised) == []
+        pytest.xfail("only the driver's optimiser changes the outputs, as Intel's does with a few")
