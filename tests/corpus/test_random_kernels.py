@@ -47,4 +47,4 @@ def test_a_random_kernel(device, interpreter, write, tmp_path, seed):
     if differences(profile):
         unoptimised = device.request("opencl/profile", launch | {"options": ["-cl-opt-disable"]})
         assert differences(unoptimised) == []
-        pytest.xfail("only the driver's optimiser changes the outputs, as Intel's does with a few")
+        pytest.xfail("the outputs change only where the driver optimises; see docs/limits.md")
