@@ -18,7 +18,8 @@ void compareOutputs(const Observed& observed, ProfileResult& result) {
     std::string caveat =
         output.name +
         " differs between the timed launch and an observed one: the kernel depends on "
-        "timing or on unset memory, which clscope sanitize finds.";
+        "timing or on unset memory, which clscope sanitize finds. If it finds nothing, the driver "
+        "optimised one of them wrongly: try --option=-cl-opt-disable.";
     if (std::ranges::count(result.caveats, caveat) == 0)
       result.caveats.push_back(caveat);
   }

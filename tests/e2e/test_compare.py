@@ -131,7 +131,7 @@ def test_peaks_are_possible_ones_and_are_kept(tmp_path):
 
 
 def test_two_real_profiles(write, tmp_path):
-    source = "kernel void k(global int* y) {\n  for (int i = 0; i < N; i++)\n    y[get_global_id(0)]++;\n}"
+    source = "kernel void k(global int* y) {\nfor (int i = 0; i < N; i++)\ny[get_global_id(0)]++; }"
     for count in (2, 5):
         launch = [write("k.cl", source), "--global=64", f"-DN={count}"]
         clscope("profile", *launch, f"--output={tmp_path / str(count)}.json")
