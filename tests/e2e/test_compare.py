@@ -138,4 +138,4 @@ def test_two_real_profiles(write, tmp_path):
     result = clscope_json("compare", tmp_path / "2.json", tmp_path / "5.json")
     body = next(line["counts"] for line in result["lines"] if line.get("line") == 3)
     assert {"what": "executions", "before": 128, "after": 320} in body
-    assert [output["name"] for output in result["outputs"]] == ["y[0]"]
+    assert [output["what"] for output in result["outputs"]] == ["y[0]"]
