@@ -117,7 +117,9 @@ void addMachineCode(const Context& context, const GenerateCodeRequest& request, 
   const DeviceProfile& profile = request.profile;
   GeneratedCode code;
   std::vector<std::string> missing;
-  if (profile.backend && !analysis.kernels.empty())
+  if (profile.backend && !analysis.channels.empty())
+    missing.emplace_back("No code was generated, as a GPU has no channels.");
+  else if (profile.backend && !analysis.kernels.empty())
     missing = generate(context, request, call, code);
   else if (wantsAssembly)
     missing.push_back(

@@ -98,11 +98,16 @@ def test_occupancy_names_its_limiter(server, write):
     assert expected.items() <= kernel["occupancy"].items()
 
 
+def test_a_design_gets_no_code_for_a_gpu():
+    result = clscope_json("analyze", EXAMPLES / "fpga/pipeline.cl", "--profile=nvidia")
+    assert "a GPU has no channels" in result["kernels"][0]["missing"][0]
+
+
 @pytest.mark.full
 def test_ptxas_counts_registers_where_it_is_installed():
     path = f"{conda('ptxas', 'cuda-nvcc-tools=12') / 'bin'}:{os.environ['PATH']}"
     environment = os.environ | {"PATH": path}
-    result = clscope_json("analyze", EXAMPLES, "--profile", "nvidia", env=environment)
+    result = clscope_json("analyze", *EXAMPLES.glob("*.cl"), "--profile=nvidia", env=environment)
     for kernel in result["kernels"]:
         assert kernel["registers"]["method"].startswith("ptxas"), kernel["missing"]
         assert kernel["registers"]["vector"] >= 8
