@@ -11,18 +11,11 @@ namespace clscope {
 namespace {
 
 /// Probes change no result, so a difference means that the launches need not have done the same.
-void compareOutputs(const Observed& observed, ProfileResult& result) {
-  for (const Output& output : result.outputs) {
-    if (!output.digest || output.digest == observed.digests.at(output.name))
-      continue;
-    std::string caveat =
-        output.name +
-        " differs between the timed launch and an observed one: the kernel depends on "
-        "timing or on unset memory, which clscope sanitize finds. If it finds nothing, the driver "
-        "optimised one of them wrongly: try --option=-cl-opt-disable.";
-    if (std::ranges::count(result.caveats, caveat) == 0)
-      result.caveats.push_back(caveat);
-  }
+void compareOutputs(const Observed& observed, const ProfileResult& result,
+                    std::set<std::string>& changed) {
+  for (const Output& output : result.outputs)
+    if (output.digest && output.digest != observed.digests.at(output.name))
+      changed.insert(output.name);
 }
 
 Observed count(Plan& plan, const Observer& counter, uint64_t plainNs) {
@@ -37,37 +30,63 @@ Observed count(Plan& plan, const Observer& counter, uint64_t plainNs) {
       Fetch::digests, plainNs < 20'000'000 ? Repetition{true, 3} : Repetition{});
 }
 
-std::vector<SiteSample> trace(Plan& plan, const Observer& tracer, bool timing,
-                              ProfileResult& result) {
+Observed trace(Plan& plan, const Observer& tracer, bool timing) {
   const GroupSample& traces = tracer.request.traces;
   uint64_t bytes = traces.groups * traces.perGroup * traces.size * sizeof(TraceEvent);
-  Observed traced = launchObserver(
-      plan, tracer, {{"events", {Hidden::records, bytes}}, {"timing", {Hidden::size, timing}}},
-      timing ? Fetch::nothing : Fetch::digests);
-  if (!timing)
-    compareOutputs(traced, result);
-  return sampleWarps(tracer, traced.records["events"], result.sampling.warpSize);
+  return launchObserver(plan, tracer,
+                        {{"events", {Hidden::records, bytes}}, {"timing", {Hidden::size, timing}}},
+                        timing ? Fetch::nothing : Fetch::digests);
+}
+
+/// Adds what the probes see to a plain run's result. Returns the outputs that changed under them.
+std::set<std::string> observe(Plan& plan, const Profilers& profilers, ProfileResult& result) {
+  const auto& [counter, tracer, sampling] = profilers;
+  std::set<std::string> changed;
+  Observed counted = count(plan, *counter, result.time.medianNs);
+  compareOutputs(counted, result, changed);
+  result.countingNs = Samples(counted.executedNs).median();
+  Observed traced = trace(plan, *tracer, false);
+  compareOutputs(traced, result, changed);
+  auto samples = sampleWarps(*tracer, traced.records["events"], sampling.warpSize);
+  describeCode(*counter, Counts(*counter, counted.records["counts"]), samples, result);
+  describeThreads(*counter, counted.records["threads"], plan.session.device(), result);
+  if (tracer->request.clock != DeviceClock::none)
+    samples = sampleWarps(*tracer, trace(plan, *tracer, true).records["events"], sampling.warpSize);
+  result.latency = latencyOf(*tracer, samples);
+  for (const Note& gap : tracer->unchecked)
+    result.findings.push_back({gap, "not-profiled", Severity::hint, gap.message});
+  return changed;
+}
+
+/// CPU drivers miscompile some kernels once they have probes. Counts are the same unoptimised.
+bool observeUnoptimised(Plan& plan, const ProfileRequest& request, ProfileResult& result) try {
+  result.caveats.emplace_back(
+      "The outputs changed under the probes unless they were built unoptimised, so the times of "
+      "threads and the latencies are too long. The driver is at fault, unless clscope sanitize "
+      "finds a race.");
+  return plan.session.device().type == DeviceType::cpu &&
+         observe(plan, buildProfilers(plan, request, {"-cl-opt-disable"}), result).empty();
+} catch (const Error&) {
+  return false;
 }
 
 ProfileResult profileKernel(Plan& plan, const ProfileRequest& request) {
   fixLocalSize(plan);
   makeAssumedLaunchSafe(plan);
-  auto [counter, tracer, sampling] = buildProfilers(plan, request);
-  ProfileResult result{.sampling = sampling};
-  runPlan(plan, result);
+  Profilers profilers = buildProfilers(plan, request);
+  ProfileResult plain{.sampling = profilers.sampling};
+  runPlan(plan, plain);
 
-  Observed counted = count(plan, *counter, result.time.medianNs);
-  compareOutputs(counted, result);
-  result.countingNs = Samples(counted.executedNs).median();
-  auto samples = trace(plan, *tracer, false, result);
-  describeCode(*counter, Counts(*counter, counted.records["counts"]), samples, result);
-  describeThreads(*counter, counted.records["threads"], plan.session.device(), result);
-  if (tracer->request.clock != DeviceClock::none)
-    samples = trace(plan, *tracer, true, result);
-  result.latency = latencyOf(*tracer, samples);
-
-  for (const Note& gap : tracer->unchecked)
-    result.findings.push_back({gap, "not-profiled", Severity::hint, gap.message});
+  ProfileResult result = plain;
+  if (auto changed = observe(plan, profilers, result); !changed.empty()) {
+    if (observeUnoptimised(plan, request, plain))
+      result = std::move(plain);
+    else
+      for (const std::string& name : changed)
+        result.caveats.push_back(
+            name + " differs between the timed launch and an observed one: the kernel depends on "
+                   "timing or on unset memory, which clscope sanitize finds.");
+  }
   result.roofline =
       placeOnRoofline(plan.session, result.totals, result.time.medianNs - result.time.contendedNs);
   result.verdict = verdictOf(result);

@@ -66,8 +66,10 @@ Sampling chooseSamples(const Plan& plan, const ProfileRequest& given, Instrument
 
 } // namespace
 
-Profilers buildProfilers(Plan& plan, const ProfileRequest& given) {
+Profilers buildProfilers(Plan& plan, const ProfileRequest& given,
+                         const std::vector<std::string>& moreOptions) {
   InstrumentRequest request = instrumentRequest(plan, {Probe::counts, Probe::timeline});
+  std::ranges::copy(moreOptions, std::back_inserter(request.options.options));
   Sampling sampling = chooseSamples(plan, given, request);
   auto counter = buildWithBestClock(plan, request, given.noClock == true);
   request.probes = {Probe::trace};

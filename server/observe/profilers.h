@@ -11,6 +11,7 @@ struct Profilers {
   Sampling sampling;
 };
 
-Profilers buildProfilers(Plan& plan, const ProfileRequest& given);
+Profilers buildProfilers(Plan& plan, const ProfileRequest& given,
+                         const std::vector<std::string>& moreOptions = {});
 
 } // namespace clscope

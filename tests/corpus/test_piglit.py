@@ -20,7 +20,7 @@ def failures(server, method, cases, folder):
     for case in cases:
         try:
             result = server.request(method, case.launch(server, folder))
-            same = not any("differs" in caveat for caveat in result.get("caveats", []))
+            same = not any("clscope sanitize" in caveat for caveat in result.get("caveats", []))
             # Some of these kernels really race, and then their outputs depend on luck.
             races = any(finding["rule"] == "data-race" for finding in result["findings"])
             reason = None if races or (same and case.passes(folder)) else "wrong output"

@@ -9,7 +9,9 @@ from support.client import Client
 from support.drivers import DRIVERS, server_on
 from support.random_kernels import LAUNCH, OUTPUTS, random_kernel
 
-MORE = [pytest.param(seed, marks=pytest.mark.full) for seed in range(4, 300 if SWEEP else 10)]
+# With probes, PoCL 3.1 optimises 38 wrongly, and Intel's runtime 7.
+SEEDS = range(4, 300) if SWEEP else [*range(4, 10), 38]
+MORE = [pytest.param(seed, marks=pytest.mark.full) for seed in SEEDS]
 
 
 @pytest.fixture(scope="module", params=DRIVERS)
@@ -26,10 +28,6 @@ def interpreter(tmp_path_factory):
         yield server.initialize()
 
 
-def differences(profile):
-    return [caveat for caveat in profile["caveats"] if "differs" in caveat]
-
-
 @pytest.mark.parametrize("seed", [2, 3, *MORE])
 def test_a_random_kernel(device, interpreter, write, tmp_path, seed):
     launch = LAUNCH | {"source": write("random.cl", random_kernel(seed))}
@@ -44,7 +42,4 @@ def test_a_random_kernel(device, interpreter, write, tmp_path, seed):
         pytest.xfail("the driver gets the plain kernel wrong, as PoCL 3.1 does with a few")
     assert findings == []
     assert all(output["digest"] for output in profile["outputs"])
-    if differences(profile):
-        unoptimised = device.request("opencl/profile", launch | {"options": ["-cl-opt-disable"]})
-        assert differences(unoptimised) == []
-        pytest.xfail("the outputs change only where the driver optimises; see docs/limits.md")
+    assert [caveat for caveat in profile["caveats"] if "differs" in caveat] == []
