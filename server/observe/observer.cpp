@@ -1,6 +1,7 @@
 #include "server/observe/observer.h"
 
 #include "server/process/workers.h"
+#include "server/targets/dialect.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -75,7 +76,7 @@ InstrumentRequest instrumentRequest(const Plan& plan, std::vector<Probe> probes)
   request.freeLocalBytes =
       device.localMemoryBytes - std::min(device.localMemoryBytes, localBytes + 256);
   request.isCpu = device.type == DeviceType::cpu;
-  request.serialGroups = request.isCpu && device.platform == "Portable Computing Language";
+  request.serialGroups = request.isCpu && isPocl(device);
   return request;
 }
 

@@ -1,5 +1,7 @@
 #include "server/observe/profilers.h"
 
+#include "server/targets/dialect.h"
+
 #include <fmt/format.h>
 
 namespace clscope {
@@ -10,7 +12,7 @@ std::vector<DeviceClock> likelyClocks(const Device& device) {
   std::vector<DeviceClock> clocks;
   if (device.platform.starts_with("NVIDIA"))
     clocks.push_back(DeviceClock::ptx);
-  if (device.type == DeviceType::cpu && device.platform == "Portable Computing Language")
+  if (device.type == DeviceType::cpu && isPocl(device))
     clocks.push_back(DeviceClock::x86);
   if (std::ranges::count(device.extensions, "cl_khr_kernel_clock") != 0)
     clocks.push_back(DeviceClock::khr);

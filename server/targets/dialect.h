@@ -11,4 +11,8 @@ Dialect dialectOf(const Device& device);
 void askMacros(Session& session, const CompileOptions& options,
                const std::vector<std::string>& names, Dialect& dialect);
 
+inline bool isPocl(const Device& device) {
+  return device.platform == "Portable Computing Language";
+}
+
 } // namespace clscope

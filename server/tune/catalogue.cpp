@@ -1,5 +1,6 @@
 #include "server/tune/catalogue.h"
 
+#include "server/targets/dialect.h"
 #include "server/workspace/survey.h"
 
 #include <fmt/format.h>
@@ -40,8 +41,7 @@ std::shared_ptr<const Program> programOf(Session& session,
 
 Catalogue catalogueOf(const Space& space, Plan& reference) {
   Session& session = reference.session;
-  if (session.device().platform != "Portable Computing Language" ||
-      reference.program->text->text.size() > longestText)
+  if (!isPocl(session.device()) || reference.program->text->text.size() > longestText)
     return {};
   std::map<decltype(Variant::defines), Variant> programs;
   for (const Point& point : space.points()) {
