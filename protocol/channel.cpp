@@ -3,7 +3,9 @@
 #include "protocol/failure.h"
 
 #include <charconv>
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 namespace clscope {
@@ -44,7 +46,7 @@ void Channel::send(const Json& message, std::span<const std::byte> data) {
   frame += body;
   std::lock_guard lock(sending_);
   writeAll(std::as_bytes(std::span(frame)));
-  writeAll(data);
+  writeAll(data.subspan(lend(data)));
   // Slurm holds output back until its line ends.
   if (silenceLimit)
     writeAll(std::as_bytes(std::span("\n", 1)));
@@ -70,7 +72,7 @@ Json Channel::receive() {
     badFraming("a message of " + std::to_string(length) + " bytes is over the limit");
   std::string body(length, '\0');
   receiveExactly(body);
-  return encoding_ == Encoding::json ? parseJson(body, "a message") : Json::from_msgpack(body);
+  return encoding_ == Encoding::json ? parseJson(body, "a message") : parseMessagePack(body);
 }
 
 void Channel::receiveData(std::span<std::byte> data) {
@@ -143,6 +145,25 @@ size_t Channel::readSome(std::span<char> bytes) {
       throw Disconnected();
     await(input_, POLLIN);
   }
+}
+
+/// Lets the reader of a pipe copy straight from these bytes, and says how many it took so. The
+/// caller must write the rest, which fills the pipe and so shows that the loan is over.
+size_t Channel::lend(std::span<const std::byte> bytes) {
+  // A link's client might pass the pages on, unread.
+  int capacity =
+      silenceLimit || bytes.size() < buffer_.size() ? -1 : ::fcntl(output_, F_GETPIPE_SZ);
+  size_t lent = 0;
+  while (capacity > 0 && bytes.size() - lent > size_t(capacity)) {
+    iovec pages{const_cast<std::byte*>(&bytes[lent]), bytes.size() - lent - capacity};
+    if (ssize_t size = ::vmsplice(output_, &pages, 1, SPLICE_F_NONBLOCK); size > 0)
+      lent += size;
+    else if (errno == EAGAIN)
+      await(output_, POLLOUT);
+    else
+      break;
+  }
+  return lent;
 }
 
 void Channel::writeAll(std::span<const std::byte> bytes) {

@@ -58,6 +58,7 @@ private:
   void receiveExactly(std::span<char> bytes);
   void discard(size_t size);
   size_t readSome(std::span<char> bytes);
+  size_t lend(std::span<const std::byte> bytes);
   void writeAll(std::span<const std::byte> bytes);
   void await(int descriptor, short events) const;
 

@@ -61,6 +61,9 @@ size_t Cursor::choice(const std::vector<std::string_view>& names) const {
 }
 
 uint64_t Cursor::wholeNumber(int64_t lowest, uint64_t highest) const {
+  if (const auto* plain = json.get_ptr<const uint64_t*>();
+      json.is_number_unsigned() && *plain <= highest)
+    return *plain;
   // Writers such as Python's json module spell some whole numbers 1024.0 or 1e6.
   if (json.is_number()) {
     auto number = json.is_number_unsigned()  ? static_cast<long double>(json.get<uint64_t>())

@@ -47,6 +47,14 @@ Json parseJson(std::string_view text, const std::string& origin) {
   }
 }
 
+Json parseMessagePack(std::string_view bytes) {
+  // Json::from_msgpack ends by copying all that it has built.
+  Json json;
+  nlohmann::detail::json_sax_dom_parser builder(json);
+  Json::sax_parse(bytes, &builder, Json::input_format_t::msgpack);
+  return json;
+}
+
 std::string dumpJson(const Json& json, int indent) {
   return json.dump(indent, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }

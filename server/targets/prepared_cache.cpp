@@ -27,7 +27,7 @@ std::string withBuild(const std::string& key) {
 
 std::optional<StoredPreparation> loadPreparation(const std::string& path,
                                                  const std::string& key) try {
-  auto stored = decode<StoredPreparation>(Json::from_msgpack(readText(slotOf(path))));
+  auto stored = decode<StoredPreparation>(parseMessagePack(readText(slotOf(path))));
   return stored.key == withBuild(key) ? std::optional(std::move(stored)) : std::nullopt;
 } catch (const std::exception&) {
   return std::nullopt;

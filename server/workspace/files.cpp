@@ -110,6 +110,10 @@ void writeAtomically(const std::string& path, std::initializer_list<std::string_
       cannot("write", path, std::strerror(errno));
     return;
   }
+  // The new file can then have the old one's memory.
+  if (old.st_size > 1 << 20)
+    ::posix_fadvise(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)).get(), 0, 0,
+                    POSIX_FADV_DONTNEED);
   static std::atomic<unsigned> serial;
   fs::path destination = fs::weakly_canonical(fs::absolute(path));
   fs::path temporary =
