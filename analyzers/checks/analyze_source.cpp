@@ -9,6 +9,8 @@
 #include "analyzers/frontend/signature.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
 #include <llvm/IR/DebugInfo.h>
 
 #include <chrono>
@@ -111,6 +113,30 @@ std::map<std::string, std::vector<uint64_t>> largestGroupsIn(const clang::ASTCon
   return byKernel;
 }
 
+/// Each share is an equal stretch of the main file.
+bool isInShare(const clang::FunctionDecl& kernel, const AnalyzeSourceRequest& request) {
+  const clang::SourceManager& sources = kernel.getASTContext().getSourceManager();
+  auto place = sources.getDecomposedExpansionLoc(kernel.getLocation());
+  while (place.first.isValid() && place.first != sources.getMainFileID())
+    place = sources.getDecomposedIncludedLoc(place.first);
+  uint64_t size = sources.getFileIDSize(sources.getMainFileID());
+  return uint64_t(place.second) * request.shares / (size + 1) == request.share;
+}
+
+/// Those of a design are checked together.
+std::vector<clang::FunctionDecl*>
+kernelsToAnalyse(clang::ASTContext& ast, const AnalyzeSourceRequest& request, bool isDesign) {
+  std::vector<clang::FunctionDecl*> kernels;
+  for (clang::Decl* declaration : ast.getTranslationUnitDecl()->decls())
+    if (auto* kernel = dyn_cast<clang::FunctionDecl>(declaration);
+        kernel && kernel->hasAttr<clang::OpenCLKernelAttr>() &&
+        kernel->isThisDeclarationADefinition() &&
+        (!request.kernel || request.kernel == kernel->getName()) &&
+        (isDesign ? request.share == 0 : isInShare(*kernel, request)))
+      kernels.push_back(kernel);
+  return kernels;
+}
+
 } // namespace
 
 SourceAnalysis analyzeSource(const AnalyzeSourceRequest& request) {
@@ -118,15 +144,22 @@ SourceAnalysis analyzeSource(const AnalyzeSourceRequest& request) {
   std::vector<Signature> signatures;
   std::map<std::string, std::vector<uint64_t>> largestGroups;
   std::vector<Finding> traps;
+  std::set<std::string> wanted;
+  auto choose = [&](clang::ASTContext& ast) {
+    signatures = signaturesOf(ast);
+    largestGroups = largestGroupsIn(ast);
+    result.channels = channelsOf(ast);
+    traps = findTraps(ast);
+    checkAutorunKernels(ast, traps);
+    auto kernels = kernelsToAnalyse(ast, request, !result.channels.empty());
+    for (const clang::FunctionDecl* kernel : kernels)
+      wanted.emplace(kernel->getName());
+    return kernels;
+  };
   llvm::LLVMContext context;
-  auto module = compileToIr(request, request.profile.fp64, context, result.findings,
-                            [&](clang::ASTContext& ast) {
-                              signatures = signaturesOf(ast);
-                              largestGroups = largestGroupsIn(ast);
-                              result.channels = channelsOf(ast);
-                              traps = findTraps(ast);
-                              checkAutorunKernels(ast, traps);
-                            });
+  auto module =
+      compileToIr(request, request.profile.fp64, context, result.findings,
+                  {[&](const auto& kernel) { return isInShare(kernel, request); }, choose});
   for (Finding& finding : result.findings)
     if (finding.message.starts_with("double precision constant requires")) {
       finding.rule = "accidental-double";
@@ -140,15 +173,15 @@ SourceAnalysis analyzeSource(const AnalyzeSourceRequest& request) {
   Design design{request.path, result.channels};
   for (const Signature& signature : signatures) {
     llvm::Function* function = module->getFunction(signature.name);
-    if (request.kernel.value_or(signature.name) == signature.name && function &&
-        !function->isDeclaration())
+    if (wanted.contains(signature.name) && function && !function->isDeclaration())
       result.kernels.push_back(analyzeKernel(*function, signature, largestGroups[signature.name],
                                              request, design, result.findings));
     else
       design.isComplete = false;
   }
   for (auto check : {checkChannelEnds, checkChannelDeadlocks, checkChannelBalance})
-    check(design, result.findings);
+    if (request.share == 0)
+      check(design, result.findings);
   // A pipeline has no waves, and its compiler builds whatever memories and banks it needs.
   if (request.profile.fpga || !result.channels.empty())
     std::erase_if(result.findings, [](const Finding& finding) {

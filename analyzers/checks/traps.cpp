@@ -62,11 +62,13 @@ const Stmt* TrapScope::parentOf(const Stmt& statement) {
 }
 
 const Expr* TrapScope::originOf(const Expr* expression) const {
-  // The limit ends `int4 a = a;`.
   for (int hops = 0; hops < 4; ++hops) {
     expression = expression->IgnoreParenImpCasts();
     const auto* variable = dyn_cast_or_null<VarDecl>(variableNamedBy(expression));
-    if (!variable || !variable->hasInit())
+    // In `int4 a = a & 1;`, following `a` would never end.
+    if (!variable || !variable->hasInit() ||
+        !ast().getSourceManager().isBeforeInTranslationUnit(variable->getEndLoc(),
+                                                            expression->getBeginLoc()))
       break;
     auto changesIt = [&](const Stmt& statement) {
       const auto* binary = dyn_cast<BinaryOperator>(&statement);

@@ -1,5 +1,6 @@
 #include "analyzers/frontend/ir.h"
 
+#include "analyzers/frontend/builtin_cache.h"
 #include "analyzers/frontend/channels.h"
 #include "analyzers/frontend/compile.h"
 #include "analyzers/frontend/diagnostics.h"
@@ -27,48 +28,62 @@ namespace clscope::analysis {
 namespace {
 
 using namespace llvm;
-using OnParsed = std::function<void(clang::ASTContext&)>;
 
 constexpr size_t maxInstructions = 60'000;
 
 struct NamedFunctions : clang::RecursiveASTVisitor<NamedFunctions> {
   bool VisitDeclRefExpr(clang::DeclRefExpr* name) {
     if (auto* function = dyn_cast<clang::FunctionDecl>(name->getDecl());
-        function && function->hasBody())
+        function && function->isDefined())
       found.insert(function->getDefinition());
     return true;
   }
   SetVector<clang::FunctionDecl*> found;
 };
 
-/// Gives the code generator only the functions that kernels reach. Headers may define thousands.
+/// Gives the code generator only what the chosen kernels reach. Headers may define thousands of
+/// functions.
 class ReachableCode : public clang::MultiplexConsumer {
 public:
   ReachableCode(std::vector<std::unique_ptr<clang::ASTConsumer>> generator,
-                const OnParsed& onParsed)
-      : MultiplexConsumer(std::move(generator)), onParsed_(onParsed) {}
+                const KernelChoice& choice, bool& missedBody)
+      : MultiplexConsumer(std::move(generator)), choice_(choice), missedBody_(missedBody) {}
+
+  void InitializeSema(clang::Sema& sema) override {
+    builtins_ = new BuiltinCache(sema);
+    sema.addExternalSource(builtins_.get());
+  }
+
+  /// This is also the only notice that a body begins.
+  bool shouldSkipFunctionBody(clang::Decl* function) override {
+    if (function->getLangOpts().CPlusPlus)
+      return false;
+    builtins_->setActive(true);
+    return function->hasAttr<clang::OpenCLKernelAttr>() &&
+           !choice_.parses(*function->getAsFunction());
+  }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    builtins_->setActive(false);
     auto* function =
         group.isSingleDecl() ? dyn_cast<clang::FunctionDecl>(group.getSingleDecl()) : nullptr;
-    if (!function || !function->doesThisDeclarationHaveABody() ||
-        function->getLangOpts().CPlusPlus) {
-      for (clang::Decl* other : group)
-        if (auto* variable = dyn_cast<clang::VarDecl>(other);
-            variable && variable->getType()->isBlockPointerType())
-          reached_.TraverseDecl(variable);
-      return MultiplexConsumer::HandleTopLevelDecl(group);
-    }
-    if (function->hasAttr<clang::OpenCLKernelAttr>())
-      reached_.found.insert(function);
-    return true;
+    if (function && function->isThisDeclarationADefinition() && !function->getLangOpts().CPlusPlus)
+      return true;
+    for (clang::Decl* other : group)
+      if (auto* variable = dyn_cast<clang::VarDecl>(other);
+          variable && variable->getType()->isBlockPointerType())
+        reached_.TraverseDecl(variable);
+    return MultiplexConsumer::HandleTopLevelDecl(group);
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (!context.getDiagnostics().hasErrorOccurred()) {
-      onParsed_(context);
+      for (clang::FunctionDecl* kernel : choice_.choose(context))
+        if (!context.getLangOpts().CPlusPlus)
+          reached_.found.insert(kernel);
       for (size_t next = 0; next < reached_.found.size();) {
         clang::FunctionDecl* function = reached_.found[next++];
+        missedBody_ |= function->hasSkippedBody();
         reached_.TraverseStmt(function->getBody());
         MultiplexConsumer::HandleTopLevelDecl(clang::DeclGroupRef(function));
       }
@@ -77,21 +92,24 @@ public:
   }
 
 private:
-  const OnParsed& onParsed_;
+  const KernelChoice& choice_;
+  bool& missedBody_;
+  IntrusiveRefCntPtr<BuiltinCache> builtins_;
   NamedFunctions reached_;
 };
 
 struct EmitIr : clang::EmitLLVMOnlyAction {
-  EmitIr(LLVMContext& context, const OnParsed& onParsed)
-      : EmitLLVMOnlyAction(&context), onParsed(onParsed) {}
+  EmitIr(LLVMContext& context, const KernelChoice& choice)
+      : EmitLLVMOnlyAction(&context), choice(choice) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         StringRef file) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
-    return std::make_unique<ReachableCode>(std::move(consumers), onParsed);
+    return std::make_unique<ReachableCode>(std::move(consumers), choice, missedBody);
   }
-  const OnParsed& onParsed;
+  const KernelChoice& choice;
+  bool missedBody = false;
 };
 
 void promoteScalars(Function& function) {
@@ -164,7 +182,7 @@ void passChannelsByAddress(Function& kernel) {
 } // namespace
 
 std::unique_ptr<Module> compileToIr(const SourceInput& input, bool fp64, LLVMContext& context,
-                                    std::vector<Finding>& findings, const OnParsed& onParsed) {
+                                    std::vector<Finding>& findings, const KernelChoice& choice) {
   // At -O0 Clang leaves out the bodies of inline functions.
   std::vector<std::string> extra{"-O1",
                                  "-disable-llvm-passes",
@@ -177,8 +195,12 @@ std::unique_ptr<Module> compileToIr(const SourceInput& input, bool fp64, LLVMCon
   if (!fp64)
     extra.emplace_back("-cl-ext=-cl_khr_fp64,-__opencl_c_fp64");
   auto invocation = invocationFor(input, extra);
-  EmitIr action(context, onParsed);
+  invocation->getFrontendOpts().SkipFunctionBodies = true;
+  EmitIr action(context, choice);
   findings = compile(invocation, fileSystemFor(input), action);
+  if (action.missedBody)
+    return compileToIr(input, fp64, context, findings,
+                       {[](const auto&) { return true; }, choice.choose});
   return hasErrors(findings) ? nullptr : action.takeModule();
 }
 

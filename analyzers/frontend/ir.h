@@ -7,6 +7,7 @@
 
 namespace clang {
 class ASTContext;
+class FunctionDecl;
 } // namespace clang
 namespace llvm {
 class DILocation;
@@ -21,12 +22,18 @@ namespace clscope::analysis {
 /// SPIR's address spaces.
 enum class Memory { private_, global, constant, local, generic };
 
-/// IR as Clang first emits it, with line tables; null after an error. `onParsed` sees the AST of a
-/// source without errors.
+struct KernelChoice {
+  /// Whether a kernel's body is worth parsing. If one that was not is needed, all are parsed again.
+  std::function<bool(const clang::FunctionDecl&)> parses;
+  /// Sees the AST of a source without errors, and gives the kernels whose IR is wanted.
+  std::function<std::vector<clang::FunctionDecl*>(clang::ASTContext&)> choose;
+};
+
+/// IR as Clang first emits it, with line tables; null after an error.
 std::unique_ptr<llvm::Module> compileToIr(const SourceInput& input, bool fp64,
                                           llvm::LLVMContext& context,
                                           std::vector<Finding>& findings,
-                                          const std::function<void(clang::ASTContext&)>& onParsed);
+                                          const KernelChoice& choice);
 
 /// Inlines the kernel's helpers, as far as its size allows, and puts it in loop-closed SSA form.
 /// Runs nothing that could exploit undefined behaviour, and so hide a fault.

@@ -172,8 +172,11 @@ struct AnalyzeSourceRequest : SourceInput {
   /// Analyses only this kernel.
   std::optional<std::string> kernel;
   bool ir = false;
+  /// So that several workers can divide a file's kernels. Their results join in order.
+  uint32_t share = 0, shares = 1;
 };
-CLSCOPE_FIELDS_WITH_BASE(AnalyzeSourceRequest, SourceInput, profile, launches, kernel, ir)
+CLSCOPE_FIELDS_WITH_BASE(AnalyzeSourceRequest, SourceInput, profile, launches, kernel, ir, share,
+                         shares)
 
 struct GeneratedKernel {
   std::optional<RegisterUse> registers;

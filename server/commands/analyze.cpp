@@ -8,6 +8,7 @@
 #include "server/analysis/rules.h"
 #include "server/analysis/sarif.h"
 #include "server/commands/registry.h"
+#include "server/process/parallel.h"
 #include "server/process/workers.h"
 #include "server/workspace/files.h"
 #include "server/workspace/options.h"
@@ -15,8 +16,8 @@
 #include "server/workspace/run_file.h"
 #include "server/workspace/survey.h"
 
-#include <atomic>
-#include <future>
+#include <boost/algorithm/string/find_iterator.hpp>
+#include <boost/algorithm/string/finder.hpp>
 
 namespace clscope {
 namespace {
@@ -24,6 +25,18 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double defaultTimeout = 300;
+
+std::string textOf(const SourceInput& input) {
+  auto open = input.unsaved.find(input.path);
+  return open != input.unsaved.end() ? open->second : readText(input.path);
+}
+
+/// Each worker parses the headers and the helpers, so it should have several kernels to analyse.
+size_t workersWorthHaving(const SourceInput& input) {
+  std::string text = textOf(input);
+  auto kernels = boost::make_find_iterator(text, boost::first_finder("kernel void"));
+  return std::clamp<size_t>(std::distance(kernels, {}) / 4, 1, 8);
+}
 
 /// The analysis of one source file.
 class FileAnalysis {
@@ -44,12 +57,13 @@ public:
     return chosen ? *chosen : profileNamed(settings_.profile.value_or(fallback));
   }
 
-  SourceAnalysis check(const DeviceProfile& profile, bool ir) {
+  SourceAnalysis check(const DeviceProfile& profile, bool ir, size_t cores) {
     request_.profile = profile;
     request_.dialect.addressBits = profile.addressBits;
     addMacrosOf(profile, request_.options);
     request_.ir = ir;
-    SourceAnalysis analysis = context_.get<Workers>().call(request_, call_);
+    SourceAnalysis analysis = analyzeInShares(
+        cores > 1 && !request_.kernel ? std::min(workersWorthHaving(request_), cores) : 1);
     analysis.findings.insert(analysis.findings.end(), problems_.begin(), problems_.end());
     return analysis;
   }
@@ -61,6 +75,28 @@ public:
   void filter(std::vector<Finding>& findings) const { applyRules(findings, settings_, request_); }
 
 private:
+  SourceAnalysis analyzeInShares(size_t count) const {
+    std::vector<SourceAnalysis> shares(count);
+    inParallel(count, [&](size_t share) {
+      AnalyzeSourceRequest request = request_;
+      request.share = share;
+      request.shares = count;
+      shares[share] = context_.get<Workers>().call(request, call_);
+    });
+    SourceAnalysis all{.channels = shares[0].channels};
+    for (SourceAnalysis& share : shares) {
+      std::ranges::move(share.findings, std::back_inserter(all.findings));
+      std::ranges::move(share.kernels, std::back_inserter(all.kernels));
+    }
+    // So that a file that does not compile gives the same result on any number of cores.
+    bool broken = std::ranges::any_of(all.findings, [](const Finding& finding) {
+      return finding.rule == "compile" && finding.severity == Severity::error;
+    });
+    if (broken && count > 1)
+      return analyzeInShares(1);
+    return all;
+  }
+
   void addLaunch(const Launch& launch) {
     // Values can be read only once their types are known.
     if (!launch.args.empty() && !prepared_)
@@ -112,8 +148,7 @@ HostAnalysis analyzeHostFile(const Context& context, const SourceInput& input,
 bool isHostCode(const SourceInput& input) {
   if (!isHostFile(input.path))
     return false;
-  auto open = input.unsaved.find(input.path);
-  std::string text = open != input.unsaved.end() ? open->second : readText(input.path);
+  std::string text = textOf(input);
   return mentionsOpenCl(text) || !findWord(text, "__kernel");
 }
 
@@ -159,26 +194,6 @@ std::vector<Launch> launchesOf(const Context& context, const AnalyzeRequest& req
   return launches;
 }
 
-/// Runs `work` for each index, on every core. The first exception stops what has not started.
-void inParallel(size_t count, const std::function<void(size_t)>& work) {
-  std::atomic<size_t> next = 0;
-  auto drain = [&] {
-    try {
-      for (size_t index = 0; (index = next++) < count;)
-        work(index);
-    } catch (...) {
-      next = count;
-      throw;
-    }
-  };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min<size_t>(count, std::thread::hardware_concurrency()))
-    helpers.push_back(std::async(std::launch::async, drain));
-  drain();
-  for (auto& helper : helpers)
-    helper.get();
-}
-
 AnalyzeResult analyze(const Context& context, const AnalyzeRequest& request) {
   for (const auto& path : {request.sarif, request.saveProfile})
     if (path)
@@ -214,7 +229,8 @@ AnalyzeResult analyze(const Context& context, const AnalyzeRequest& request) {
                 .findings;
         return;
       }
-      analyses[index] = file.check(profile, request.ir.value_or(false));
+      analyses[index] =
+          file.check(profile, request.ir.value_or(false), coreCount() / launches.size());
       file.generate(assembly, analyses[index]);
       file.filter(analyses[index].findings);
     } catch (const PeerLost& lost) {
@@ -255,7 +271,7 @@ const Command<AnalyzeRequest> command(analyze);
 
 std::vector<Finding> checkSource(const Context& context, const SourceInput& input) {
   FileAnalysis file(context, input, {});
-  std::vector<Finding> findings = file.check(file.profile({}, "generic"), false).findings;
+  std::vector<Finding> findings = file.check(file.profile({}, "generic"), false, 1).findings;
   std::erase_if(findings, [](const Finding& finding) {
     return finding.rule == "compile" || finding.rule == "run-file";
   });

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "server/process/parallel.h"
 #include "server/process/pool.h"
-
-#include <thread>
 
 namespace clscope {
 
@@ -25,7 +24,7 @@ public:
 
 private:
   // One more than there are cores, so that a batch of files cannot starve a single request.
-  Pool<Peer> pool_{std::thread::hardware_concurrency() + 1};
+  Pool<Peer> pool_{coreCount() + 1};
 };
 
 } // namespace clscope

@@ -216,3 +216,29 @@ def test_a_project_may_set_only_the_documented_rules(server, write):
 )
 def test_bad_input_is_named(write, flags, words):
     assert words in clscope("analyze", write("r.cl", RACY), *flags, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "int min = max(1, 2); out[min] = max(min, (int)get_global_id(0));",
+        "k0(out);",
+        "undeclared = 1;",
+        "int4 a = a & 1, b = 2; out[get_global_id(0)] = select(b, b, a).x;",
+    ],
+)
+def test_dividing_a_file_among_cores_changes_nothing(server, write, last):
+    bodies = [f"fill(out, min({i}, 5));" for i in range(15)] + [last]
+    text = "void fill(global int* out, int at) { out[at] = get_global_id(0); }\n"
+    text += "".join(f"kernel void k{i}(global int* out) {{ {b} }}\n" for i, b in enumerate(bodies))
+
+    def analysed(text):
+        result = server.request("opencl/analyze", {"source": write("many.cl", text)})
+        # The solver may give any of the work-items as its example.
+        found = json.loads(re.sub(r"items? \d+( and \d+)?|: \d+ writes", "", json.dumps(result)))
+        return found["findings"], [kernel | {"analysisNs": 0} for kernel in found["kernels"]]
+
+    # The server counts these words to decide how many workers to use.
+    findings, kernels = analysed(text.replace("kernel void", "kernel\tvoid"))
+    assert findings and len(kernels) == (0 if "undeclared" in last else 16)
+    assert analysed(text) == (findings, kernels)
