@@ -70,6 +70,14 @@ struct Alias {
 };
 CLSCOPE_FIELDS(Alias, argument, offset)
 
+/// Bytes of each element that belong to no field. A kernel may leave anything in them.
+struct Padding {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  uint64_t stride = 0;
+};
+CLSCOPE_FIELDS(Padding, offset, size, stride)
+
 struct DeviceArgument {
   std::string name;
   ParameterKind kind = ParameterKind::value;
@@ -87,11 +95,12 @@ struct DeviceArgument {
   std::optional<ImageSpec> image;
   std::optional<SamplerSpec> sampler;
   std::optional<Alias> alias;
-  /// Whether to send back a digest of all its bytes.
+  /// Whether to send back a digest of all its bytes, with the padding as zeros.
   bool digest = false;
+  std::vector<Padding> padding;
 };
 CLSCOPE_FIELDS(DeviceArgument, name, kind, size, bytes, data, sent, restore, readBack, image,
-               sampler, alias, digest)
+               sampler, alias, digest, padding)
 
 struct Repetition {
   /// Whether an untimed launch comes first, where the agent has not made such a launch before.
@@ -188,7 +197,13 @@ struct LaunchRequest {
   std::string collector;
   /// Data to drop once this launch has no more need of it.
   std::vector<std::string> forget;
+  /// How much of its buffers the agent may keep for the next launch.
+  uint64_t spareBytes = 0;
+  /// Whether an input that the last launch also had may stay as that left it. A faulty kernel can
+  /// write to any buffer, so this is only for launches whose outputs are not used.
+  bool reusesInputs = false;
 };
-CLSCOPE_FIELDS(LaunchRequest, program, steps, arguments, repetition, watched, collector, forget)
+CLSCOPE_FIELDS(LaunchRequest, program, steps, arguments, repetition, watched, collector, forget,
+               spareBytes, reusesInputs)
 
 } // namespace clscope

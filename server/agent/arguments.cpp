@@ -4,11 +4,29 @@
 
 #include <bit>
 #include <cstring>
+#include <future>
 
 namespace clscope {
 namespace {
 
+/// Work on a buffer of this size is worth a thread.
+constexpr uint64_t largeBytes = 4 << 20;
+
 std::map<std::string, Bytes> heldData;
+
+/// A buffer of the last launch. Getting a new one can take longer than the kernel does.
+struct Spare {
+  const OpenDevice* device;
+  DeviceArgument argument;
+  Owned<cl_mem> buffer;
+};
+/// By the argument's place.
+std::map<size_t, Spare> spares;
+
+bool ownsBuffer(const DeviceArgument& argument) {
+  return (argument.kind == ParameterKind::global || argument.kind == ParameterKind::constant) &&
+         argument.size > 0 && !argument.alias;
+}
 
 /// Takes in the data that follows the request, and gives each argument's.
 std::vector<Bytes> receiveData(const LaunchRequest& request, Channel& channel) {
@@ -26,7 +44,16 @@ std::vector<Bytes> receiveData(const LaunchRequest& request, Channel& channel) {
 }
 
 /// The same on 32-bit and 64-bit targets, which std::hash is not.
-std::string digestOf(std::span<const std::byte> bytes) {
+std::string digestOf(std::span<const std::byte> bytes, const std::vector<Padding>& padding) {
+  std::vector<std::byte> cleared;
+  if (!padding.empty()) {
+    cleared.assign(bytes.begin(), bytes.end());
+    bytes = cleared;
+  }
+  for (const Padding& gap : padding)
+    for (size_t at = gap.offset; at + gap.size <= cleared.size(); at += gap.stride)
+      std::memset(&cleared[at], 0, gap.size);
+
   uint64_t digest = bytes.size(), word = 0;
   auto mix = [&] { digest = std::rotl((digest ^ word) * 0x9e3779b97f4a7c15, 29); };
   for (; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word), mix())
@@ -48,12 +75,38 @@ Bytes storageFor(const OpenDevice& device, const DeviceArgument& argument, const
 } // namespace
 
 DeviceArguments::DeviceArguments(const LaunchRequest& request, Channel& channel, LaunchTimes& times)
-    : arguments_(request.arguments), channel_(channel), times_(times),
+    : request_(request), arguments_(request.arguments), channel_(channel), times_(times),
       inputs_(receiveData(request, channel)), memory_(arguments_.size()),
       samplers_(arguments_.size()) {}
 
+std::vector<bool> DeviceArguments::inheritBuffers() {
+  std::vector<bool> filled(arguments_.size());
+  for (auto& [i, spare] : std::exchange(spares, {})) {
+    const DeviceArgument& last = spare.argument;
+    if (i >= arguments_.size() || spare.device != device_ || !ownsBuffer(arguments_[i]) ||
+        arguments_[i].size != last.size)
+      continue;
+    memory_[i].emplace(*device_, arguments_[i], std::move(spare.buffer));
+    filled[i] = request_.reusesInputs && !last.restore && last.data == arguments_[i].data &&
+                last.bytes == arguments_[i].bytes;
+  }
+  return filled;
+}
+
+void DeviceArguments::leaveBuffers() {
+  uint64_t room = request_.spareBytes;
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    if (!ownsBuffer(arguments_[i]) || arguments_[i].size > room)
+      continue;
+    room -= arguments_[i].size;
+    spares[i] = {device_, arguments_[i], memory_[i]->release()};
+  }
+}
+
 void DeviceArguments::create(const OpenDevice& device, bool once) {
-  times_.fillNs.resize(arguments_.size());
+  device_ = &device;
+  std::vector<bool> filled = inheritBuffers();
+  std::vector<std::future<void>> populating;
   for (size_t i = 0; i < arguments_.size(); ++i) {
     const DeviceArgument& argument = arguments_[i];
     if (const auto& sampler = argument.sampler)
@@ -61,16 +114,25 @@ void DeviceArguments::create(const OpenDevice& device, bool once) {
                                  device.context, sampler->normalized, sampler->addressing,
                                  sampler->filter));
     if (argument.kind == ParameterKind::value || argument.kind == ParameterKind::local ||
-        argument.size == 0)
+        argument.size == 0 || memory_[i])
       continue;
     const Memory* parent = argument.alias ? &*memory_.at(argument.alias->argument) : nullptr;
     Bytes storage = storageFor(device, argument, inputs_[i], once);
     memory_[i].emplace(device, argument, parent, storage);
-    bool inPlace = storage.owner && storage.owner == inputs_[i].owner;
-    if (!parent && !inPlace)
+    filled[i] = storage.owner && storage.owner == inputs_[i].owner;
+    if (device.isCpu && ownsBuffer(argument) && argument.size >= largeBytes && !filled[i])
+      populating.push_back(std::async(std::launch::async, &Memory::populate, &*memory_[i]));
+  }
+  populating.clear();
+
+  times_.fillNs.resize(arguments_.size());
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    if (!memory_[i] || arguments_[i].alias)
+      continue;
+    if (!filled[i])
       times_.uploadNs += times_.fillNs[i] = memory_[i]->fill(inputs_[i]);
-    times_.uploadBytes += parent ? 0 : argument.size;
-    if (!argument.restore)
+    times_.uploadBytes += arguments_[i].size;
+    if (!arguments_[i].restore)
       inputs_[i] = {};
   }
 }
@@ -104,11 +166,15 @@ void DeviceArguments::sendOutputs() {
       continue;
     times_.downloadBytes += argument.digest ? argument.size : argument.readBack;
     times_.downloadNs += memory_[i]->read([&](auto bytes) {
+      bool alongside = argument.digest && bytes.size() >= largeBytes;
+      auto digest = std::async(alongside ? std::launch::async : std::launch::deferred, digestOf,
+                               bytes, argument.padding);
       sendOutput(i, bytes.first(argument.readBack));
       if (argument.digest)
-        times_.digests[argument.name] = digestOf(bytes);
+        times_.digests[argument.name] = digest.get();
     });
   }
+  leaveBuffers();
 }
 
 /// Over a link, leaves out blocks of zeros, which are most of what probes record.

@@ -17,13 +17,20 @@ public:
   void pass(size_t index, cl_kernel kernel, cl_uint position) const;
   /// Fills again what a launch may have changed.
   void restore() const;
+  /// Also leaves the buffers for the next launch.
   void sendOutputs();
   cl_mem lastBuffer() const { return memory_.back()->handle(); }
 
 private:
+  /// Says which buffers hold their argument's data already.
+  std::vector<bool> inheritBuffers();
+
+  void leaveBuffers();
   void sendOutput(size_t index, std::span<const std::byte> bytes);
 
+  const LaunchRequest& request_;
   const std::vector<DeviceArgument>& arguments_;
+  const OpenDevice* device_ = nullptr;
   Channel& channel_;
   LaunchTimes& times_;
   std::vector<Bytes> inputs_;

@@ -1,5 +1,8 @@
 #include "server/agent/memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 namespace clscope {
 namespace {
 
@@ -83,9 +86,20 @@ std::array<size_t, 3> Memory::region() const {
   return sizes;
 }
 
+void Memory::populate() const {
+  constexpr int populateWrite = 23; // MADV_POPULATE_WRITE, which older C libraries do not name.
+  std::string step = "allocate " + argument_.name;
+  auto* start =
+      static_cast<char*>(checked(step, OPENCL(clEnqueueMapBuffer), device_.queue, handle(), CL_TRUE,
+                                 CL_MAP_READ, 0, argument_.size, 0, nullptr, nullptr));
+  size_t inPage = reinterpret_cast<uintptr_t>(start) % ::getpagesize();
+  ::madvise(start - inPage, inPage + argument_.size, populateWrite);
+  timed(step, OPENCL(clEnqueueUnmapMemObject), device_.queue, handle(), start);
+}
+
 uint64_t Memory::fill(const Bytes& data, bool again) const {
   std::string step = "fill " + argument_.name;
-  const std::string& pattern = argument_.bytes;
+
   if (argument_.image)
     return timed(step, OPENCL(clEnqueueWriteImage), device_.queue, handle(), CL_FALSE, corner,
                  region().data(), 0, 0, data.span.data());
@@ -95,6 +109,10 @@ uint64_t Memory::fill(const Bytes& data, bool again) const {
   };
   if (argument_.data)
     return write(data.span.data(), 0, argument_.size);
+  // PoCL fills a pattern at a time.
+  std::string pattern = argument_.bytes;
+  while (device_.isCpu && pattern.size() < 128 && argument_.size % (2 * pattern.size()) == 0)
+    pattern += pattern;
   // A GPU's own fill evicts the other buffers from its cache, which slows the next launch.
   bool sparesCache = again && !device_.isCpu && argument_.size <= 256 << 20;
   if (device_.modern && !sparesCache)

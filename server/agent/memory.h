@@ -18,8 +18,14 @@ public:
   /// `parent` is the memory that an alias is part of. A buffer lives in `storage`, if there is any.
   Memory(const OpenDevice& device, const DeviceArgument& argument, const Memory* parent,
          Bytes storage);
+  /// Takes over a buffer of the argument's size.
+  Memory(const OpenDevice& device, const DeviceArgument& argument, Owned<cl_mem> buffer)
+      : device_(device), argument_(argument), handle_(std::move(buffer)) {}
 
   cl_mem handle() const { return handle_.get(); }
+  Owned<cl_mem> release() { return std::move(handle_); }
+  /// Gives a CPU's new buffer its pages all at once, which takes half as long as touching each.
+  void populate() const;
   /// Writes `data`, or else the argument's pattern. Returns the device time. `again` is for
   /// between timed launches.
   uint64_t fill(const Bytes& data, bool again = false) const;

@@ -39,7 +39,23 @@ void attach(const Data& data, Argument& argument) {
     argument.bytes = isZeros ? std::string(1, '\0') : data.element;
 }
 
+std::vector<Padding> paddingOf(const ValueType& type) {
+  std::vector<Padding> padding;
+  uint64_t end = 0;
+  auto reach = [&](uint64_t offset) {
+    if (offset > end)
+      padding.push_back({end, offset - end, type.size});
+  };
+  for (const Field& field : type.fields) {
+    reach(field.offset);
+    end = field.offset + field.count * sizeOf(field.scalar);
+  }
+  reach(type.size);
+  return padding;
+}
+
 void bindBuffer(const Json& value, const std::string& seed, Argument& argument) {
+  argument.padding = paddingOf(argument.type);
   if (value.is_null() || value == "null" || value == "NULL")
     return;
   BufferValue buffer = bufferValueOf(value, argument.name);

@@ -19,6 +19,8 @@ struct Agent : Peer {
   bool hasLaunched = false;
   /// The program that it serves alone, since its kernels or channels outlast their launch.
   std::optional<std::string> dedicatedTo;
+  /// Whether it holds more than an idle agent should, and so ends with its session.
+  bool overfull = false;
   /// On a remote target: the tracer's path, and a folder that goes when the agent does.
   std::string tracer, scratch;
 };

@@ -25,10 +25,10 @@ public:
     entries_.push_front({key, std::move(value), cost});
   }
 
-  /// Drops what is over the budget, and returns its keys.
-  std::vector<std::string> trim() {
+  /// Drops what is over the budget and the `extra`, and returns its keys.
+  std::vector<std::string> trim(uint64_t extra = 0) {
     std::vector<std::string> dropped;
-    uint64_t left = budget_;
+    uint64_t left = budget_ + extra;
     std::erase_if(entries_, [&](const Entry& entry) {
       bool over = entry.cost > left;
       if (over)

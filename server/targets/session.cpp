@@ -89,6 +89,13 @@ ProgramText::ProgramText(std::string text, const CompileOptions& options) : text
   hash = hashOf(hashOf(this->text) + this->options);
 }
 
+uint64_t KernelCall::bytes() const {
+  uint64_t total = 0;
+  for (const BoundArgument& argument : arguments)
+    total += argument.alias ? 0 : argument.size;
+  return total;
+}
+
 Session::Session(const Context& context, const Placement& placement, AgentKind kind)
     : context_(context), placement_(placement), kind_(kind) {
   if (placement.timeout && *placement.timeout <= 0)
@@ -106,7 +113,7 @@ Pool<Agent>::Lease Session::obtainAgent() const {
 }
 
 Session::~Session() {
-  if (agent_ && agent_->dedicatedTo)
+  if (agent_ && (agent_->dedicatedTo || agent_->overfull))
     endAgent();
 }
 
@@ -199,13 +206,18 @@ Launched Session::launchOnce(const KernelCall& call) {
                         call.repetition,
                         bool(call.watch),
                         call.collector};
+  request.reusesInputs = call.reusesInputs;
   for (const BoundArgument& argument : call.arguments) {
     DeviceArgument& passed = request.arguments.emplace_back(argument);
     passed.sent = passed.data && !agent_->data.find(*passed.data);
     if (passed.sent)
       agent_->data.put(*passed.data, true, std::max<uint64_t>(passed.size, 1 << 20));
   }
-  request.forget = agent_->data.trim();
+  uint64_t usualSpare = std::min<uint64_t>(256 << 20, device_.globalMemoryBytes / 16);
+  uint64_t extra = call.recurs && call.bytes() > usualSpare ? call.bytes() : 0;
+  agent_->overfull |= extra > 0;
+  request.spareBytes = usualSpare + extra;
+  request.forget = agent_->data.trim(extra);
 
   double timeout = call.timeoutSeconds.value_or(placement_.timeout.value_or(60));
   bool inKernel = false;

@@ -31,12 +31,19 @@ struct KernelCall : Geometry {
   std::optional<double> timeoutSeconds;
   /// Whether its times matter, so that it should wait until no other request has the device.
   bool timed = true;
+  /// Whether many like it will follow, so that the agent should keep its data, however large.
+  bool recurs = false;
+  /// See LaunchRequest.
+  bool reusesInputs = false;
   /// In place of the geometry and one kernel that takes all the arguments. `kernel` then only
   /// names them for messages.
   std::optional<std::vector<DeviceStep>> steps;
   /// Makes it a watched launch: see LaunchRequest. Gives no order in answer to the last report.
   std::function<std::optional<WatchOrder>(const WatchReport&)> watch;
   std::string collector;
+
+  /// Of all its arguments.
+  uint64_t bytes() const;
 };
 
 struct Launched : LaunchTimes {

@@ -1,6 +1,7 @@
 #include "server/tune/crew.h"
 
 #include "protocol/statistics.h"
+#include "server/process/parallel.h"
 
 #include <fmt/format.h>
 
@@ -58,15 +59,14 @@ void Crew::hire(size_t home, size_t most) {
   for (size_t target = home; target < stations_.size(); ++target) {
     // Elsewhere the number of cores is unknown, and each agent may be a job in a queue.
     bool local = stations_[target].placement.target.value_or("local") == "local";
-    size_t agents =
-        jobs_.value_or(local ? std::clamp(std::thread::hardware_concurrency(), 1U, 8U) : 1);
+    size_t agents = jobs_.value_or(local ? std::min<size_t>(coreCount(), 8) : 1);
     for (size_t i = target == home; i < std::min(agents, most); ++i)
-      helpers_.emplace_back([this, target, i] { help(target, i == 0); });
+      helpers_.emplace_back([this, target, i] { help(target, i); });
   }
 }
 
-/// A target is lost with its `essential` agent. The others only speed it up.
-void Crew::help(size_t target, bool essential) {
+/// A target is lost with its agent number 0. The others only speed it up.
+void Crew::help(size_t target, size_t number) {
   Station& station = stations_[target];
   try {
     Session session(context_, station.placement, Session::AgentKind::extra);
@@ -82,11 +82,12 @@ void Crew::help(size_t target, bool essential) {
       fail(Blame::input, "compare the devices",
            fmt::format("its device is {}, not {}", session.device().name, job_->device.name),
            "Give targets that have the same device.");
-    serve(session, target, *job_);
+    if (number == 0 || number < job_->agentsThatFit)
+      serve(session, target, *job_);
   } catch (const Cancelled&) {
     return;
   } catch (const std::exception& exception) {
-    if (essential)
+    if (number == 0)
       station.loss = failureOf(exception);
   }
 }
@@ -147,7 +148,7 @@ void Crew::work(Session& own, size_t home, const Space& space, Trials& trials, S
                 Clock::time_point deadline) {
   {
     std::lock_guard lock(mutex_);
-    job_.emplace(space, trials, search, own.device(), deadline);
+    job_.emplace(space, trials, search, own.device(), deadline, trials.agentsThatFit());
     posted_.notify_all();
   }
   try {

@@ -52,8 +52,9 @@ private:
     Search& search;
     Device device;
     Clock::time_point deadline;
+    size_t agentsThatFit;
   };
-  void help(size_t target, bool essential);
+  void help(size_t target, size_t number);
   void serve(Session& session, size_t target, const Job& job);
   void attempt(Session& session, Gate& gate, const Job& job, Attempt& attempt);
   void dismiss();

@@ -91,10 +91,11 @@ void race(Session& session, Trials& trials, std::list<Finalist>& finalists,
     size_t dropped = finalists.remove_if([&](Finalist& finalist) {
       return finalist.racing && !survives(finalist.attempt.variant, [&] {
                uint64_t launches =
-                   std::clamp<uint64_t>(5'000'000 / (finalist.attempt.scoreNs + 1), 1, 5);
+                   std::clamp<uint64_t>(5'000'000 / (finalist.attempt.scoreNs + 1), 1, 6);
                const auto& all = finalist.times.undisturbedNs;
-               size_t before = all.size();
-               trials.time(session, finalist.call, launches | 1, never, finalist.times);
+               // A brief launch gains or loses by what the variant before it left in the caches.
+               size_t before = all.size() + (launches > 1);
+               trials.time(session, finalist.call, launches, never, finalist.times);
                finalist.rounds.push_back(
                    std::log(double(Samples({all.begin() + before, all.end()}).quantile(0.25) + 1)));
              });

@@ -186,6 +186,7 @@ Launched Trials::launch(Session& session, KernelCall& call, Clock::time_point de
     BoundArgument& argument = call.arguments[i];
     argument.readBack = !call.timed && expected_.contains(i) ? argument.size : 0;
   }
+  call.recurs = true;
   call.timeoutSeconds = std::min(patienceSeconds_, secondsUntil(deadline));
   Launched launched = blamingVariant(session, VariantStatus::crashed, [&] {
     try {
@@ -225,6 +226,7 @@ uint64_t Trials::check(Session& session, KernelCall call, Clock::time_point dead
 void Trials::time(Session& session, KernelCall call, uint32_t launches, Clock::time_point deadline,
                   Times& times) {
   call.repetition = {.warmUp = true, .count = launches};
+  call.reusesInputs = true;
   Launched launched = launch(session, call, deadline);
   std::ranges::copy(launched.executedNs, std::back_inserter(times.measuredNs));
   std::ranges::copy(launched.undisturbedNs, std::back_inserter(times.undisturbedNs));

@@ -33,6 +33,10 @@ public:
   /// Adds to `times`.
   void time(Session& session, KernelCall call, uint32_t launches, Clock::time_point deadline,
             Times& times);
+  /// How many agents can hold the buffers at once. On a CPU, each has three copies of some.
+  size_t agentsThatFit() const {
+    return reference_.session.device().globalMemoryBytes / (3 * reference_.call().bytes() + 1);
+  }
   /// Whether another request had the device during any timing.
   bool disturbed() const { return disturbed_; }
 

@@ -30,6 +30,10 @@ kernel void line(read_only image1d_t in, global uint4* out) { out[I] = read_imag
 kernel void volume(read_only image3d_t in, sampler_t s, global float* out) {
   out[0] = read_imagef(in, s, (float4)(1, 0.5f, 1.5f, 0)).x;
 }
+kernel void spoil(global const int* in, global int* out) {
+  if (in[I] % 2) out[I] = in[I];
+  if (I % 2 == 0 && out[I] == 7) ((global int*)in)[I] = -1;
+}
 kernel void hello(void) { printf("Content-Length: %d\\r\\n\\r\\n", (int)I); }
 """
 
@@ -132,6 +136,25 @@ def test_a_changed_data_file_is_sent_again(run, tmp_path):
         assert run("saxpy", 2, "y", {"a": 1, "x": given, "y": 2}).tolist() == [value] * 2
 
 
+@pytest.mark.parametrize("count", [8, (1 << 21) + 8])
+def test_a_run_sees_nothing_that_the_last_left_in_its_buffers(run, count):
+    numbers = np.arange(count)
+    run("spoil", count, "out", {"in": f"{count}:range", "out": f"{count}:7"})
+    for fill in (5, 0):
+        args = {"in": f"{count}:range", "out": f"{count}:{fill}"}
+        out = run("spoil", count, "out", args)
+        assert np.array_equal(out, np.where(numbers % 2, numbers, fill))
+
+
+def test_a_digest_leaves_out_padding(server, source, tmp_path):
+    def digest(*last):
+        data = npy(tmp_path / "v.npy", np.array([[1, 2, 3, 4], last], "f4"))
+        launch = {"source": source, "kernel": "keep3", "global": [2], "args": {"v": data}}
+        return server.request("opencl/run", launch)["outputs"][0]["digest"]
+
+    assert digest(5, 6, 7, 8) == digest(5, 6, 7, 9) != digest(5, 6, 9, 8)
+
+
 def test_png_through_a_filter(tmp_path):
     pixels = np.zeros((9, 12, 3), "u1")
     pixels[4, 6] = 255, 0, 128
@@ -208,7 +231,7 @@ def test_examples_compute_what_they_say(server, tmp_path):
     ("change", "said"),
     [
         ({"kernel": "nope"}, "saxpy, keep3"),
-        ({"kernel": None}, "has 10 kernels"),
+        ({"kernel": None}, "has 11 kernels"),
         ({"args": {"z": 1}}, "a, x, y"),
         ({"args": {"a": "4:random"}}, "argument a (float a)"),
         ({"args": {"a": [1, 2]}}, "2 values"),
