@@ -62,8 +62,11 @@ def judge():
         launches.append((kernel, ranges, []))
     for _ in range(150):
         for kernel, ranges, times in launches:
-            event = kernel(queue, *ranges, *buffers, np.int32(n))
-            event.wait()
+            # The first launch finds in the caches what the variant before it left. On a GPU that
+            # made some 8% faster than they are alone.
+            for _ in range(2):
+                event = kernel(queue, *ranges, *buffers, np.int32(n))
+                event.wait()
             times.append(event.profile.end - event.profile.start)
     return [np.quantile(times, 0.25) for _, _, times in launches]
 
