@@ -129,10 +129,12 @@ struct Instrumented {
   /// How many copies of the counters there are, to spread contention, and how many are in each.
   uint32_t stripes = 0;
   uint32_t counters = 0;
+  /// Those that no work-item raises twice. Each two share the first one's first sum, 16 bits each.
+  std::vector<uint32_t> paired;
   std::vector<LineWork> work;
 };
 CLSCOPE_FIELDS(Instrumented, text, hidden, sites, allocations, unchecked, scratchBytes, layouts,
-               stripes, counters, work)
+               stripes, counters, paired, work)
 
 /// What the rewriter may take for granted about an argument.
 struct ArgumentFacts {

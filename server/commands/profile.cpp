@@ -65,7 +65,7 @@ bool observeUnoptimised(Plan& plan, const ProfileRequest& request, ProfileResult
       "threads and the latencies are too long. The driver is at fault, unless clscope sanitize "
       "finds a race.");
   return plan.session.device().type == DeviceType::cpu &&
-         observe(plan, buildProfilers(plan, request, {"-cl-opt-disable"}), result).empty();
+         observe(plan, buildProfilers(plan, request, {unoptimised}), result).empty();
 } catch (const Error&) {
   return false;
 }
@@ -76,6 +76,11 @@ ProfileResult profileKernel(Plan& plan, const ProfileRequest& request) {
   Profilers profilers = buildProfilers(plan, request);
   ProfileResult plain{.sampling = profilers.sampling};
   runPlan(plan, plain);
+  if (const auto& given = plan.program->input.options;
+      profilers.counter->request.options != given || profilers.tracer->request.options != given)
+    plain.caveats.emplace_back(
+        "The driver crashed on the probes unless they were built unoptimised, so the times of "
+        "threads and the latencies are too long.");
 
   ProfileResult result = plain;
   if (auto changed = observe(plan, profilers, result); !changed.empty()) {

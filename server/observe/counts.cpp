@@ -61,6 +61,12 @@ Counts::Counts(const Observer& observer, const Bytes& stripes) : totals_(observe
   totals_[1] = productOf(observer.request.global);
   // Each counter is four sums, of 16 of its bits each.
   auto sums = stripes.as<uint32_t>();
+  for (size_t stripe = 0; stripe < sums.size(); stripe += 4 * size_t(observer.counters))
+    for (size_t i = 0; i + 1 < observer.paired.size(); i += 2) {
+      uint32_t& both = sums[stripe + 4 * size_t(observer.paired[i])];
+      totals_[2 + observer.paired[i + 1]] += both >> 16;
+      both &= 0xffff;
+    }
   for (size_t i = 0; i < sums.size(); ++i)
     totals_[2 + i / 4 % observer.counters] += uint64_t(sums[i]) << (16 * (i % 4));
 }

@@ -2,6 +2,7 @@
 
 #include "protocol/statistics.h"
 #include "server/observe/counts.h"
+#include "server/observe/observer.h"
 #include "server/observe/vendor_counters.h"
 #include "server/observe/watcher.h"
 #include "server/process/interrupts.h"
@@ -30,11 +31,10 @@ struct Watchable {
 Watchable fromSource(const Plan& plan) {
   Watched watched = rewriteDesign(plan.session.context(), *plan.program);
   CompileOptions options = plan.program->input.options;
-  std::erase_if(options.options,
-                [](const std::string& option) { return option.starts_with("-W"); });
+
   if (isFpgaEmulator(plan.session.device()))
     options.options.push_back(fmt::format("-D{}", emulatedMacro));
-  auto program = std::make_shared<ProgramText>(watched.text, options);
+  auto program = rewrittenProgram(watched.text, options);
   return {std::move(watched), program};
 }
 

@@ -27,10 +27,7 @@ Observer rewrite(Plan& plan, const InstrumentRequest& request) {
     Observer observer{
         context.get<Workers>().call(request, {"instrument the kernel", context.stop, 300}),
         request};
-    CompileOptions options = request.options;
-    std::erase_if(options.options,
-                  [](const std::string& option) { return option.starts_with("-W"); });
-    observer.program = std::make_shared<ProgramText>(std::exchange(observer.text, {}), options);
+    observer.program = rewrittenProgram(std::exchange(observer.text, {}), request.options);
     return observer;
   } catch (const Error& error) {
     throw NotInstrumented(error.failure);
@@ -38,6 +35,12 @@ Observer rewrite(Plan& plan, const InstrumentRequest& request) {
 }
 
 } // namespace
+
+std::shared_ptr<const ProgramText> rewrittenProgram(std::string text, CompileOptions options) {
+  std::erase_if(options.options,
+                [](const std::string& option) { return option.starts_with("-W"); });
+  return std::make_shared<ProgramText>(std::move(text), options);
+}
 
 std::vector<uint64_t> knownLocalSize(const Plan& plan) {
   std::vector<uint64_t> local = plan.launch.local;
@@ -99,6 +102,12 @@ std::shared_ptr<const Observer> buildObserver(Plan& plan, const InstrumentReques
   try {
     built = plan.session.build(*observer->program);
   } catch (const PeerLost& lost) {
+    // Probes give an optimiser code that it has seldom seen.
+    if (!lost.timedOut && std::ranges::count(request.options.options, unoptimised) == 0) {
+      InstrumentRequest plainer = request;
+      plainer.options.options.emplace_back(unoptimised);
+      return buildObserver(plan, plainer);
+    }
     built.log = lost.failure.cause + "\n" + lost.failure.log.value_or("");
   }
   if (!built.succeeded)

@@ -5,6 +5,11 @@
 
 namespace clscope {
 
+constexpr auto unoptimised = "-cl-opt-disable";
+
+/// Without the user's options for warnings, which clscope's own code might set off.
+std::shared_ptr<const ProgramText> rewrittenProgram(std::string text, CompileOptions options);
+
 /// The driver cannot build the rewritten kernel, or the rewriter cannot handle the original.
 struct NotInstrumented : Error {
   using Error::Error;

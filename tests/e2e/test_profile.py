@@ -92,6 +92,20 @@ def test_counts_pass_32_bits(server, write):
     assert result["loops"][0]["iterations"] == 1 << 33
 
 
+@pytest.mark.parametrize(("label", "rounds"), [("", 1), ("if (++round < 3) goto again;", 3)])
+def test_counts_that_share_a_word_stay_apart(server, write, label, rounds):
+    text = f"""kernel void k(global int* v, int n) {{ int i = get_global_id(0), round = 0;
+      {"again:;" if label else ""}
+      if (i < n) v[0];
+      if (i % 4 == 0) v[0];
+      if (i > 6) v[0];
+      {label} }}"""
+    n = 1 << 24
+    launch = {"global": [n], "local": [256], "args": {"v": 1, "n": n}, "repeat": 1}
+    branches = profile(server, write("k.cl", text), **launch)["branches"]
+    assert [branch["taken"] / rounds for branch in branches[:3]] == [n, n / 4, n - 7]
+
+
 @pytest.mark.parametrize(("stride", "transactions"), [(1, 4), (2, 8), (32, 32)])
 def test_coalescing(server, stride, transactions):
     args = {"in": 4096 * stride, "out": 4096, "stride": stride}

@@ -4,6 +4,8 @@
 #include "analyzers/instrument/probes/probes.h"
 #include "analyzers/instrument/work.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace clscope::instrument {
 namespace {
 
@@ -41,6 +43,7 @@ public:
       if (access.isMemory())
         accesses_[access.operation].push_back(&access);
     kernel_.forEach<Stmt>([&](const Stmt* jump) {
+      hasLabels_ |= isa<LabelStmt>(jump);
       if (isa<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt, LabelStmt>(jump))
         for (const Stmt* left = jump; left != kernel_.targetOf(jump); left = kernel_.parentOf(left))
           crossed_.insert(left);
@@ -48,9 +51,13 @@ public:
   }
 
   void run() {
-    for (const FunctionDecl* function : kernel_.functions)
+    for (const FunctionDecl* function : kernel_.functions) {
+      mayRepeat_ = function != kernel_.entry || hasLabels_;
       statement(function->getBody(),
                 function == kernel_.entry ? std::optional(Count{1}) : std::nullopt);
+    }
+    if (auto& paired = rewriter_.result.paired; paired.size() % 2 != 0)
+      paired.pop_back();
     rewriter_.result.counters = counters_;
     for (auto& [key, work] : work_)
       rewriter_.result.work.push_back(std::move(work));
@@ -61,6 +68,8 @@ public:
 private:
   /// Gives a new counter, and the expression that raises it.
   std::pair<Count, std::string> newCounter() {
+    if (!mayRepeat_)
+      rewriter_.result.paired.push_back(counters_);
     std::string name = fmt::format("n{}", counters_++);
     // One thread of a CPU can pass 2^32 in seconds. One of a GPU cannot.
     if (edits_)
@@ -152,6 +161,7 @@ private:
     if (counted && counted->getInit())
       expression(counted->getInit(), entries);
 
+    llvm::SaveAndRestore inLoop(mayRepeat_, true);
     Count taken, iterations;
     if (condition) {
       taken = countTrue(condition);
@@ -226,11 +236,11 @@ private:
 
   /// A group adds its counts up in local memory first, where all its work-items can meet to do so.
   void addFlush() {
-    // No more than 2^16 work-items may add to one copy of the sums.
+    // Fewer than 2^16 work-items may add to one copy of the sums.
     const InstrumentRequest& request = rewriter_.request;
     uint32_t stripes = rewriter_.result.stripes =
         std::max<uint64_t>(counters_ > 1000 ? 8 : 256,
-                           llvm::divideCeil(request.groupCount(), 65536 / request.groupSize()));
+                           llvm::divideCeil(request.groupCount(), 65535 / request.groupSize()));
     rewriter_.addHidden("__global uint*", "counts");
     if (counters_ == 0)
       return;
@@ -242,9 +252,16 @@ private:
     std::string flush = fmt::format(
         "  __global uint* stripe = _cs->counts + (size_t)((uint)_cs_group() % {}) * {};\n", stripes,
         sums);
+    const char* target = meets ? "_cs->sums" : "stripe";
+    // In a short kernel on a GPU, the number of atomics decides the cost.
+    const auto& paired = rewriter_.result.paired;
+    for (size_t i = 0; i < paired.size(); i += 2)
+      flush += fmt::format("  if (_cs->n{2} | _cs->n{3}) atomic_add({0} + {1}, (uint)(_cs->n{2} | "
+                           "_cs->n{3} << 16));\n",
+                           target, 4 * paired[i], paired[i], paired[i + 1]);
     for (uint32_t i = 0; i < counters_; ++i)
-      flush +=
-          fmt::format("  _cs_add({} + {}, _cs->n{});\n", meets ? "_cs->sums" : "stripe", 4 * i, i);
+      if (!std::ranges::binary_search(paired, i))
+        flush += fmt::format("  _cs_add({} + {}, _cs->n{});\n", target, 4 * i, i);
     if (meets) {
       rewriter_.addLocalArray("uint", "sums", sums);
       rewriter_.atStart(kernel_.entry,
@@ -261,6 +278,9 @@ private:
   const Kernel& kernel_;
   bool edits_;
   uint32_t counters_ = 0;
+  bool hasLabels_ = false;
+  /// Whether a work-item can come twice to the code at hand.
+  bool mayRepeat_ = false;
   std::optional<uint32_t> loop_;
   llvm::DenseMap<const Stmt*, llvm::SmallVector<const Access*, 1>> accesses_;
   /// Statements that a jump leaves or enters.

@@ -46,6 +46,12 @@ void addTimelineProbe(Rewriter& rewriter) {
   rewriter.atStart(rewriter.kernel.entry, "_cs_stamp(_cs, 0, 0);");
   // Ahead of the flush of the counts, which is not the kernel's own time.
   rewriter.exitCode.insert(0, fmt::format("_cs_stamp(_cs, 1, {});\n", steps));
+  // PoCL compiles code wrongly if work-items may have passed different numbers of barriers on their
+  // way to it, unless one more comes first.
+  const Kernel& kernel = rewriter.kernel;
+  if (request.serialGroups && rewriter.uniformBarriers &&
+      kernel.synchronizes(kernel.entry->getBody()))
+    rewriter.exitCode.insert(0, "_cs_sync();\n");
 }
 
 } // namespace clscope::instrument
