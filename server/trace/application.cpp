@@ -98,6 +98,15 @@ pid_t spawn(const Application& application, std::optional<int> console) {
 
 } // namespace
 
+Ending Ending::of(int waitStatus, std::optional<double> timeoutSeconds) {
+  uint32_t code = WEXITSTATUS(waitStatus), signal = WTERMSIG(waitStatus);
+  Ending ending = WIFEXITED(waitStatus) ? Ending{code, fmt::format("exit status {}", code)}
+                                        : Ending{128 + signal, ::strsignal(int(signal))};
+  if (timeoutSeconds)
+    ending.description += fmt::format(", at the time-out of {} s", *timeoutSeconds);
+  return ending;
+}
+
 Ending run(const Context& context, const Application& application) {
   std::optional<SignalRelay> relay;
   if (context.console)
@@ -115,11 +124,11 @@ Ending run(const Context& context, const Application& application) {
   std::mutex mutex;
   std::condition_variable_any changed;
   bool ended = false, timedOut = false;
-  siginfo_t status{};
   {
     std::jthread waiter([&] {
       // Unreaped, its ID cannot pass to another process while signals may be sent.
-      while (::waitid(P_PID, pid, &status, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+      siginfo_t unread{};
+      while (::waitid(P_PID, pid, &unread, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
       }
       std::lock_guard lock(mutex);
       ended = true;
@@ -138,15 +147,9 @@ Ending run(const Context& context, const Application& application) {
   }
   relay.reset();
   reaper.reset();
-  ::waitpid(pid, nullptr, 0);
-
-  uint32_t code = status.si_status;
-  Ending ending{128 + code, ::strsignal(status.si_status)};
-  if (status.si_code == CLD_EXITED)
-    ending = {code, fmt::format("exit status {}", code)};
-  if (timedOut)
-    ending.description += fmt::format(", at the time-out of {} s", *application.timeoutSeconds);
-  return ending;
+  int status = 0;
+  ::waitpid(pid, &status, 0);
+  return Ending::of(status, timedOut ? application.timeoutSeconds : std::nullopt);
 }
 
 } // namespace clscope::trace

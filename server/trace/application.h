@@ -19,6 +19,9 @@ struct Application {
 };
 
 struct Ending {
+  /// From what `wait` gives, and the time-out if that was what ended it.
+  static Ending of(int waitStatus, std::optional<double> timeoutSeconds);
+
   /// As a shell gives it.
   uint32_t status = 0;
   std::string description;

@@ -11,7 +11,6 @@
 #include <cstring>
 #include <fcntl.h>
 #include <regex>
-#include <sys/wait.h>
 
 namespace clscope::trace {
 namespace {
@@ -76,14 +75,8 @@ Ending recordRemotely(const Context& context, const TraceRequest& request, const
     }
     status = agent->call(FollowRequest{signal}, follow);
   }
-
-  uint32_t code = WIFEXITED(*status) ? WEXITSTATUS(*status) : WTERMSIG(*status);
-  Ending ending{128 + code, ::strsignal(int(code))};
-  if (WIFEXITED(*status))
-    ending = {code, fmt::format("exit status {}", code)};
-  if (stopping && !context.stop.stop_requested())
-    ending.description += fmt::format(", at the time-out of {} s", *request.timeout);
-  return ending;
+  bool timedOut = stopping && !context.stop.stop_requested();
+  return Ending::of(*status, timedOut ? request.timeout : std::nullopt);
 }
 
 } // namespace clscope::trace
