@@ -31,11 +31,13 @@ public:
   }
 
   bool shouldSkipFunctionBody(Decl*) override {
-    size_t included = 0;
-    for (const auto& [file, contents] :
-         llvm::make_range(places_->sources.fileinfo_begin(), places_->sources.fileinfo_end()))
-      included += file.getSize();
-    if (!places_->isIncluded() && included <= checkedHeaderBytes)
+    if (includedBytes_ <= checkedHeaderBytes) {
+      includedBytes_ = 0;
+      for (const auto& [file, contents] :
+           llvm::make_range(places_->sources.fileinfo_begin(), places_->sources.fileinfo_end()))
+        includedBytes_ += file.getSize();
+    }
+    if (!places_->isIncluded() && includedBytes_ <= checkedHeaderBytes)
       return false;
     // Clang would expand every macro on its way to the closing brace.
     if (auto* lexer = static_cast<Lexer*>(preprocessor_->getCurrentLexer()))
@@ -84,6 +86,7 @@ private:
   std::optional<Places> places_;
   std::optional<Symbols> symbols_;
   Preprocessor* preprocessor_ = nullptr;
+  size_t includedBytes_ = 0;
 };
 
 } // namespace
