@@ -9,7 +9,7 @@
 namespace clscope {
 namespace {
 
-/// Work on a buffer of this size is worth a thread.
+/// From here on, a buffer is worth a system call or a thread.
 constexpr uint64_t largeBytes = 4 << 20;
 
 std::map<std::string, Bytes> heldData;
@@ -106,7 +106,6 @@ void DeviceArguments::leaveBuffers() {
 void DeviceArguments::create(const OpenDevice& device, bool once) {
   device_ = &device;
   std::vector<bool> filled = inheritBuffers();
-  std::vector<std::future<void>> populating;
   for (size_t i = 0; i < arguments_.size(); ++i) {
     const DeviceArgument& argument = arguments_[i];
     if (const auto& sampler = argument.sampler)
@@ -120,10 +119,10 @@ void DeviceArguments::create(const OpenDevice& device, bool once) {
     Bytes storage = storageFor(device, argument, inputs_[i], once);
     memory_[i].emplace(device, argument, parent, storage);
     filled[i] = storage.owner && storage.owner == inputs_[i].owner;
+    // One at a time: buffers whose pages are interleaved read slower than an application's.
     if (device.isCpu && ownsBuffer(argument) && argument.size >= largeBytes && !filled[i])
-      populating.push_back(std::async(std::launch::async, &Memory::populate, &*memory_[i]));
+      memory_[i]->populate();
   }
-  populating.clear();
 
   times_.fillNs.resize(arguments_.size());
   for (size_t i = 0; i < arguments_.size(); ++i) {
