@@ -44,7 +44,7 @@ class Row:
     params: dict = field(default_factory=dict)
     peer: str = ""
     peer_words: list = field(default_factory=list)
-    rounds: int = 3
+    rounds: int = 5
     # Called before each use.
     prepare: object = lambda: None
 
@@ -100,7 +100,7 @@ def result_rows(folder, runs, kernels):
         [result, "--html", folder / "page.html"],
         {"result": json.loads(result.read_text())},
     )
-    yield Row("report", f"analysis of {kernels} kernels", words, params)
+    yield Row("report", f"{kernels}-kernel analysis", words, params)
 
 
 def rows(folder):
