@@ -71,8 +71,9 @@ void printResources(const KernelAnalysis& kernel, Terminal& terminal) {
                                   occupancy->limiter, nameOf(occupancy->origin))});
   for (const LoopCost& loop : kernel.loops)
     rows.push_back({"loop", fmt::format("{}: {}", placeOf(loop.file, loop.line, kernel),
-                                        loop.trips ? formatCount(*loop.trips) + " trips at most"
-                                                   : "unknown trips, counted once")});
+                                        loop.trips == 1U ? "1 trip at most"
+                                        : loop.trips ? formatCount(*loop.trips) + " trips at most"
+                                                     : "unknown trips, counted once")});
   for (const std::string& missing : kernel.missing)
     rows.push_back({"missing", missing});
   terminal.table("ll", {}, rows);

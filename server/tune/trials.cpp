@@ -158,7 +158,9 @@ KernelCall Trials::build(Session& session, Variant& variant, Clock::time_point d
     if (space_.guessesLocal() && !kernel->localArrayShape.empty() &&
         productOf(variant.local) >
             std::max(productOf(kernel->localArrayShape), productOf(reference_.launch.local)))
-      throw Rejected{VariantStatus::unfit, "the work-group is larger than a __local array"};
+      throw Rejected{
+          VariantStatus::unfit,
+          "the work-group is larger than a __local array; if that is safe, --sweep local_x"};
     Launch launch = space_.launchOf(variant);
     checkWorkGroup(launch, *kernel, session.device(), reference_.built, program->input.options.std);
     std::vector<Argument> arguments = bind(*kernel, launch);
