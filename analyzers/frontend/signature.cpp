@@ -46,14 +46,16 @@ void addFields(const ASTContext& context, QualType type, const std::string& path
       addFields(context, array->getElementType(), fmt::format("{}[{}]", path, i),
                 offset + i * (size / count), fields);
   } else if (record && llvm::none_of(record->fields(), isBitField)) {
-    for (const FieldDecl* field : record->fields()) {
-      // A union is given, as in C, through its first member.
-      addFields(context, field->getType(),
-                field->getName().empty() ? path : path + "." + field->getName().str(),
-                offset + context.getFieldOffset(field) / 8, fields);
-      if (record->isUnion())
-        break;
-    }
+    SmallVector<const FieldDecl*> members(record->fields());
+    // Through a smaller member, part of a union would pass for padding and never be compared.
+    if (record->isUnion() && !members.empty())
+      members = {*std::ranges::max_element(members, {}, [&](const FieldDecl* member) {
+        return context.getTypeSize(member->getType());
+      })};
+    for (const FieldDecl* member : members)
+      addFields(context, member->getType(),
+                member->getName().empty() ? path : path + "." + member->getName().str(),
+                offset + context.getFieldOffset(member) / 8, fields);
   } else {
     fields.push_back({path, Scalar::uint8, offset, size});
   }

@@ -155,6 +155,18 @@ def test_a_digest_leaves_out_padding(server, source, tmp_path):
     assert digest(5, 6, 7, 8) == digest(5, 6, 7, 9) != digest(5, 6, 9, 8)
 
 
+def test_a_digest_takes_in_all_of_a_union(server, write):
+    text = """typedef union { uchar tag; uint4 lanes; float4 same_size; } Either;
+      kernel void k(global Either* out, Either given) { *out = given; }"""
+
+    def digest(last):
+        args = {"out": 1, "given": {"lanes": [1, 2, 3, last]}}
+        launch = {"source": write("union.cl", text), "global": [1], "args": args, "repeat": 1}
+        return server.request("opencl/run", launch)["outputs"][0]["digest"]
+
+    assert digest(4) == digest(4) != digest(5)
+
+
 def test_png_through_a_filter(tmp_path):
     pixels = np.zeros((9, 12, 3), "u1")
     pixels[4, 6] = 255, 0, 128
