@@ -1,7 +1,6 @@
 """Probes change no output of a correct kernel, and find no fault in it."""
 
 import os
-import re
 
 import pytest
 
@@ -10,7 +9,7 @@ from support.client import Client
 from support.drivers import DRIVERS, server_on
 from support.random_kernels import LAUNCH, OUTPUTS, random_kernel
 
-# 7 copies a struct's padding. With probes, Intel's runtime crashes on 34. In 38 and 55, work-items
+# With probes, Intel's runtime vectorises 7 wrongly and crashes on 34. In 38 and 55, work-items
 # reach the probes' last code past different barriers, which PoCL 3.1 is apt to get wrong.
 SEEDS = range(4, 300) if SWEEP else [*range(4, 10), 34, 38, 55]
 MORE = [pytest.param(seed, marks=pytest.mark.full) for seed in SEEDS]
@@ -44,4 +43,6 @@ def test_a_random_kernel(device, interpreter, write, tmp_path, seed):
         pytest.xfail("the driver gets the plain kernel wrong, as PoCL 3.1 does with a few")
     assert findings == []
     assert all(output["digest"] for output in profile["outputs"])
-    assert [caveat for caveat in profile["caveats"] if re.search("differs|changed", caveat)] == []
+    caveats = " ".join(profile["caveats"])
+    assert "differs" not in caveats
+    assert "unoptimised" not in caveats or "Intel" in profile["device"]["platform"]
