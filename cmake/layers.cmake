@@ -1,6 +1,3 @@
-# Leaves out the redundant -include, whose absolute path stops checkouts from sharing a ccache.
-set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
-
 # add_layer(NAME PRECOMPILED PATTERN...) makes an object library of the matching sources. Objects,
 # not archives, because commands and checks register themselves and nothing else refers to them.
 function(add_layer name precompiled)

@@ -10,6 +10,7 @@
     <revision>0.0.0</revision>
     <maven.build.timestamp.format>yyyyMMddHHmmss</maven.build.timestamp.format>
     <bundle.version>${revision}.${maven.build.timestamp}</bundle.version>
+    <!-- The plug-in runs in the JVM that comes with Eclipse, which for 2022-12 is Java 17. -->
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <site>${project.build.directory}/site</site>
@@ -25,21 +26,31 @@
       </resource>
     </resources>
     <plugins>
-      <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.1</version></plugin>
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId><version>3.13.0</version>
+        <artifactId>maven-enforcer-plugin</artifactId><version>3.8.0</version>
+        <executions><execution><goals><goal>enforce</goal></goals></execution></executions>
+        <configuration>
+          <rules>
+            <requireJavaVersion><version>25</version></requireJavaVersion>
+            <requireMavenVersion><version>3.10</version></requireMavenVersion>
+          </rules>
+        </configuration>
+      </plugin>
+      <plugin><artifactId>maven-resources-plugin</artifactId><version>3.5.0</version></plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId><version>3.16.0</version>
         <configuration>
           <compilerArgs><arg>-Xlint:all</arg><arg>-Werror</arg></compilerArgs>
         </configuration>
       </plugin>
       <plugin>
         <!-- The tests need a workbench: see tests/e2e/test_eclipse.py. -->
-        <artifactId>maven-surefire-plugin</artifactId><version>3.5.2</version>
+        <artifactId>maven-surefire-plugin</artifactId><version>3.7.0</version>
         <executions><execution><id>default-test</id><phase>none</phase></execution></executions>
       </plugin>
       <plugin>
         <!-- Inside the bundle, these cannot clash with the versions that LSP4E installs. -->
-        <artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version>
+        <artifactId>maven-dependency-plugin</artifactId><version>3.11.0</version>
         <executions>
           <execution>
             <phase>prepare-package</phase>
@@ -53,7 +64,7 @@
         </executions>
       </plugin>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId><version>3.4.2</version>
+        <artifactId>maven-jar-plugin</artifactId><version>3.5.1</version>
         <executions>
           <execution>
             <id>default-jar</id>
@@ -78,9 +89,9 @@
       </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
-        <artifactId>spotless-maven-plugin</artifactId><version>3.5.0</version>
+        <artifactId>spotless-maven-plugin</artifactId><version>3.12.0</version>
         <configuration>
-          <java><googleJavaFormat><version>1.28.0</version></googleJavaFormat></java>
+          <java><googleJavaFormat><version>2.0.0</version></googleJavaFormat></java>
         </configuration>
       </plugin>
       <plugin>
@@ -93,7 +104,7 @@
         <dependencies>
           <dependency>
             <groupId>com.puppycrawl.tools</groupId><artifactId>checkstyle</artifactId>
-            <version>12.3.1</version>
+            <version>14.6.0</version>
           </dependency>
         </dependencies>
       </plugin>
@@ -103,7 +114,7 @@
   <dependencies>
     <dependency>
       <groupId>org.eclipse.lsp4j</groupId><artifactId>org.eclipse.lsp4j</artifactId>
-      <version>0.24.0</version>
+      <version>1.0.0</version>
     </dependency>
 
     <!-- Eclipse 2022-12. Left alone, the version ranges in its POMs would bring later releases. -->
@@ -243,7 +254,7 @@
     <dependencies>
       <dependency>
         <groupId>com.google.code.gson</groupId><artifactId>gson</artifactId>
-        <version>2.10.1</version>
+        <version>2.15.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

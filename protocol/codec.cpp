@@ -40,7 +40,7 @@ void Cursor::requireObject() const {
 
 void Cursor::refuseUnknown(const std::vector<std::string_view>& fields) const {
   for (const auto& [name, value] : json.get_ref<const Json::object_t&>())
-    if (name != "$schema" && std::ranges::find(fields, name) == fields.end())
+    if (name != "$schema" && !std::ranges::contains(fields, name))
       refuse(child(value, name), "is not a known field",
              fmt::format("Use one of: {}.", fmt::join(fields, ", ")));
 }

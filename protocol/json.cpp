@@ -40,7 +40,7 @@ Json parseJson(std::string_view text, const std::string& origin) {
     std::string_view reason = error.what();
     reason.remove_prefix(reason.find("] ") + 2);
     fail(Blame::input, "read " + origin, fmt::format("{}: {:.300}", origin, reason),
-         reason.find("ill-formed UTF-8") != reason.npos
+         reason.contains("ill-formed UTF-8")
              ? "Save it as UTF-8."
              : "Correct the JSON there. Comments are allowed; trailing commas and single quotes "
                "are not.");

@@ -33,6 +33,4 @@ if(CLSCOPE_ASAN)
       return "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_leaks=0";
     }]])
   target_sources(clscope-agent PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/agent_options.cpp)
-  # ASan would export __cxa_throw, and a driver's exceptions would then mix two C++ runtimes.
-  target_link_options(clscope-agent PRIVATE -Wl,--exclude-libs=libstdc++.a:libgcc_eh.a)
 endif()

@@ -1,11 +1,13 @@
-# shellcheck shell=bash
-# Parts declare what each stage needs with `apt_needs` and `pip_needs`; `install_for` installs it.
-# A package that Debian 12 and 13 name differently is written 'OLD|NEW'.
+# shellcheck shell=bash disable=SC2154 # python_version comes from toolchain.sh.
+# Parts declare what each stage needs with `apt_needs`, `tool_needs` and `pip_needs`; `install_for`
+# installs it. A package that Debian 12 and 13 name differently is written 'OLD|NEW'.
 
-declare -A apt_packages pip_packages
-venv=$CLSCOPE_DEV_CACHE/venv
+declare -A apt_packages tools pip_packages
+python=python3
+venv=$CLSCOPE_DEV_CACHE/venv-$python_version
 
 apt_needs() { apt_packages[$1]+=" ${*:2}"; }
+tool_needs() { tools[$1]+=" ${*:2}"; }
 pip_needs() { pip_packages[$1]+=" ${*:2}"; }
 
 install_apt() {
@@ -41,20 +43,22 @@ install_pip() {
   done
   ((${#missing[@]})) || return 0
   echo "Installing Python packages into $venv: ${missing[*]}" >&2
-  # Debian's Python, since NumPy and PyOpenCL come from Debian.
-  [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$venv"
+  [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
   "$venv/bin/pip" install --quiet "${missing[@]}" >&2
   printf '%s\n' "${missing[@]}" >>"$venv/installed"
 }
 
 install_for() {
-  local stage apt="" pip=""
+  local stage apt="" programs="" pip=""
   for stage; do
     apt+=${apt_packages[$stage]:-}
+    programs+=${tools[$stage]:-}
     pip+=${pip_packages[$stage]:-}
   done
-  # shellcheck disable=SC2086 # Both are lists of words.
+  # shellcheck disable=SC2086 # These are lists of words.
   install_apt $apt
+  # shellcheck disable=SC2086
+  install_tools $programs
   # shellcheck disable=SC2086
   install_pip $pip
 }

@@ -35,7 +35,7 @@ void checkChannelBalance(const Design& design, std::vector<Finding>& findings) {
     bool isProportional = writes->factors != reads.factors;
     // An array's totals would only repeat that one of its channels lacks an end.
     bool isExplained =
-        !channel.shape.empty() && std::ranges::count(findings, "channel-ends", &Finding::rule) > 0;
+        !channel.shape.empty() && std::ranges::contains(findings, "channel-ends", &Finding::rule);
     if (channel.io || isExplained || (!isProportional && writes->constant == reads.constant) ||
         !llvm::equal(llvm::make_first_range(writes->factors), names) ||
         mayBeLaunchedOften(*writes, reads) || mayBeLaunchedOften(reads, *writes) ||

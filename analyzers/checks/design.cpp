@@ -168,7 +168,7 @@ private:
 void Design::add(const Kernel& kernel, const Behaviour& behaviour) {
   auto isKnown = [&](const ChannelUse& use) {
     return use.array < behaviour.arrays.size() &&
-           std::ranges::count(channels, behaviour.arrays[use.array].name, &FpgaChannel::name);
+           std::ranges::contains(channels, behaviour.arrays[use.array].name, &FpgaChannel::name);
   };
   if (!behaviour.unexplored.empty() || !llvm::all_of(behaviour.channelUses, isKnown)) {
     isComplete = false;

@@ -33,7 +33,7 @@ std::vector<Slot> slotsOf(const RecordDecl& record, const ASTContext& context) {
   for (const FieldDecl* field : record.fields())
     slots.push_back({field, int64_t(layout.getFieldOffset(field->getFieldIndex()) / 8),
                      context.getTypeSizeInChars(field->getType()).getQuantity(), 0});
-  for (int64_t next = layout.getSize().getQuantity(); Slot & slot : llvm::reverse(slots)) {
+  for (int64_t next = layout.getSize().getQuantity(); Slot& slot : llvm::reverse(slots)) {
     slot.padding = record.isUnion() ? 0 : std::max<int64_t>(next - slot.offset - slot.size, 0);
     next = slot.offset;
   }

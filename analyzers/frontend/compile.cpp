@@ -97,7 +97,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const SourceInput& inpu
   for (const std::string& prelude : options.preludes)
     arguments.insert(arguments.end(), {"-include", prelude});
   std::ranges::copy_if(options.options, std::back_inserter(arguments), mattersToClang);
-  arguments.insert(arguments.end(), extra.begin(), extra.end());
+  arguments.append_range(extra);
   arguments.push_back(input.path);
 
   std::vector<const char*> pointers(arguments.size());

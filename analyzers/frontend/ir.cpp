@@ -137,7 +137,7 @@ void inlineHelpers(Function& kernel) {
     size += helper->getInstructionCount() + 10;
     InlineFunctionInfo inlined;
     InlineFunction(*calls.front(), inlined, false, nullptr, /*InsertLifetime=*/false);
-    calls.insert(calls.end(), inlined.InlinedCallSites.begin(), inlined.InlinedCallSites.end());
+    calls.append_range(inlined.InlinedCallSites);
   }
 }
 

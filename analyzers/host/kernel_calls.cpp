@@ -182,7 +182,7 @@ private:
     std::string text;
     for (const StringLiteral* line : lines)
       text += line->getString();
-    if (text.find('{') == text.npos)
+    if (!text.contains('{'))
       return;
     code_.strings.push_back(text);
     inLists_.insert(lines.begin(), lines.end());

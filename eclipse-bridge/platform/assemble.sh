@@ -31,7 +31,7 @@ download() {
   } >"$work/pom.xml"
   mvn -B -q -f "$work/pom.xml" -DoutputDirectory="$plugins" -Dmdep.stripVersion \
     -Dmaven.artifact.threads=16 \
-    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+    org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies
 }
 
 name_libraries() {

@@ -174,7 +174,7 @@ struct InstrumentRequest : SourceInput {
   GroupSample threads;
   GroupSample traces;
 
-  bool has(Probe probe) const { return std::ranges::find(probes, probe) != probes.end(); }
+  bool has(Probe probe) const { return std::ranges::contains(probes, probe); }
   uint64_t groupsAlong(size_t i) const { return (global[i] + local[i] - 1) / local[i]; }
   uint64_t groupCount() const { return groupsAlong(0) * groupsAlong(1) * groupsAlong(2); }
   uint64_t groupSize() const { return local[0] * local[1] * local[2]; }

@@ -50,7 +50,7 @@ private:
     auto& hashes = hashes_[path.filename()];
     hashes.resize(size / blockSize + 1);
     std::string block;
-    for (uint64_t offset = 0; std::optional<size_t> & sent : hashes) {
+    for (uint64_t offset = 0; std::optional<size_t>& sent : hashes) {
       block.resize(std::min<uint64_t>(blockSize, size - offset));
       block.resize(std::max<ssize_t>(::pread(file.get(), block.data(), block.size(), offset), 0));
       if (size_t hash = std::hash<std::string>()(block); std::exchange(sent, hash) != hash)

@@ -64,8 +64,7 @@ std::optional<int32_t> readVendorCounters(const LoadedProgram& program) {
   cl_device_id device = program.device->id;
   auto* platform = query<cl_platform_id>(OPENCL(clGetDeviceInfo), device, CL_DEVICE_PLATFORM);
   // An old driver's table may end before the function that looks others up.
-  if (queryText(OPENCL(clGetPlatformInfo), platform, CL_PLATFORM_NAME).find("FPGA") ==
-      std::string::npos)
+  if (!queryText(OPENCL(clGetPlatformInfo), platform, CL_PLATFORM_NAME).contains("FPGA"))
     return std::nullopt;
   void* function =
       OPENCL(clGetExtensionFunctionAddressForPlatform)(platform, intel_fpga::counterFunction);

@@ -18,9 +18,7 @@ std::string fillOf(const Json& value) {
                ? fillOf(":" + value["data"].get<std::string>())
                : "";
   std::string text = value.is_string() ? value.get<std::string>() : "";
-  return text.find(':') == text.npos || text.find('@') != text.npos
-             ? ""
-             : text.substr(text.rfind(':') + 1);
+  return !text.contains(':') || text.contains('@') ? "" : text.substr(text.rfind(':') + 1);
 }
 
 bool givesContents(const Json& value) {
@@ -53,10 +51,10 @@ ArgumentFact factOf(const Argument& argument, const Json& given, const Signature
   if (!argument.data) {
     // A pattern's size is a power of two, and the widest scalar must fit in it.
     while (fact.data.size() < 8)
-      fact.data.insert(fact.data.end(), argument.bytes.begin(), argument.bytes.end());
+      fact.data.append_range(argument.bytes);
   } else if (argument.size <= largestListing) {
     Bytes bytes = argument.load();
-    std::ranges::copy(bytes.text(), std::back_inserter(fact.data));
+    fact.data.append_range(bytes.text());
   } else {
     fact.contents = Contents::hidden;
   }

@@ -53,7 +53,7 @@ bool mentionsOpenCl(std::string_view text) {
     if ((at == 0 || (!std::isalnum(uint8_t(text[at - 1])) && text[at - 1] != '_')) &&
         (std::isupper(uint8_t(text[at + 2])) || text.substr(at + 2, 2) == "::"))
       return true;
-  return text.find("CL/") != text.npos;
+  return text.contains("CL/");
 }
 
 HostAnalysis analyzeHost(const Context& context, SourceInput input,
@@ -75,16 +75,16 @@ HostAnalysis analyzeHost(const Context& context, SourceInput input,
     fs::path file = text;
     if (file.extension() == ".aocx")
       file.replace_extension(".cl");
-    if (!isKernelSource(file.native()) || text.find('\n') != text.npos)
+    if (!isKernelSource(file.native()) || text.contains('\n'))
       continue;
     auto given = std::ranges::find(named, file.filename().string(), nameOfFile);
     auto found = given != named.end() ? *given : findSource(file, folder);
-    isAnyMissing |= !found && text.find(' ') == text.npos;
+    isAnyMissing |= !found && !text.contains(' ');
     if (found)
       sources.insert(*found);
   }
   request.areItsOwn = !sources.empty() && !isAnyMissing;
-  auto holdsKernel = [](const std::string& text) { return text.find("kernel void") != text.npos; };
+  auto holdsKernel = [](const std::string& text) { return text.contains("kernel void"); };
   if (sources.empty() && std::ranges::none_of(request.code.strings, holdsKernel))
     sources = named.empty() || named.size() > maxNearbySources
                   ? sourcesNear(folder)

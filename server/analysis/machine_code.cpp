@@ -105,7 +105,7 @@ std::vector<std::string> generate(const Context& context, const GenerateCodeRequ
   if (printed.empty())
     missing.emplace_back("Registers are modelled: put ptxas, from NVIDIA's CUDA toolkit, on the "
                          "PATH to count them.");
-  else if (printed.find("Used ") == printed.npos)
+  else if (!printed.contains("Used "))
     missing.push_back(fmt::format("Registers are modelled, as ptxas failed: {:.300}", printed));
   return missing;
 }
@@ -127,7 +127,7 @@ void addMachineCode(const Context& context, const GenerateCodeRequest& request, 
 
   for (KernelAnalysis& kernel : analysis.kernels) {
     GeneratedKernel& generated = code.kernels[kernel.name];
-    kernel.missing.insert(kernel.missing.end(), missing.begin(), missing.end());
+    kernel.missing.append_range(missing);
     kernel.registers = generated.registers.value_or(kernel.registers);
     if (wantsAssembly)
       kernel.assembly = std::move(generated.assembly);

@@ -28,7 +28,7 @@ bool switchesOff(std::string_view line, std::string_view marker, const std::stri
   std::vector<std::string> rules;
   boost::split(rules, list.substr(0, list.find_first_of(":*", 1)), boost::is_any_of(" \t\r,():"));
   std::erase(rules, "");
-  return rules.empty() || std::ranges::count(rules, rule) > 0;
+  return rules.empty() || std::ranges::contains(rules, rule);
 }
 
 bool isIgnored(const Finding& finding, Lines& lines) {
@@ -48,7 +48,7 @@ void applyRules(std::vector<Finding>& findings, const ResolvedSettings& settings
                 const SourceInput& input) {
   const auto& levels = settings.rules;
   for (const auto& [rule, level] : levels)
-    if (std::ranges::count(knownRules, rule) == 0)
+    if (!std::ranges::contains(knownRules, rule))
       fail(Blame::input, "read " + *settings.configPath,
            fmt::format("{} sets the rule \"{}\", which does not exist", *settings.configPath, rule),
            fmt::format("Use one of: {}.", fmt::join(knownRules, ", ")));

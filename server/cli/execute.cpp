@@ -63,7 +63,7 @@ void writePage(Services& services, const Json& result, const std::string& path) 
 
 Json request(Services& services, const Subcommand& subcommand, Json params,
              const Destination& destination) {
-  bool hasOutputs = std::ranges::count(subcommand.flags, "/save", &Flag::field) > 0;
+  bool hasOutputs = std::ranges::contains(subcommand.flags, "/save", &Flag::field);
   if (hasOutputs && !destination.html.empty())
     params["pictures"] = true;
   try {

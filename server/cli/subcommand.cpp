@@ -47,7 +47,7 @@ std::map<std::string, Subcommand>& subcommands() {
 }
 
 Flags operator+(Flags first, const Flags& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 

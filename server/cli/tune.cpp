@@ -109,7 +109,7 @@ Flags tuneFlags() {
       {"--target", "/targets", Flag::list, "TARGET", "Repeat it to spread the work over machines"}};
   Flags shared = launchFlags();
   std::erase_if(shared, [&](const Flag& flag) {
-    return flag.names == "--repeat" || std::ranges::count(own, flag.names, &Flag::names) > 0;
+    return flag.names == "--repeat" || std::ranges::contains(own, flag.names, &Flag::names);
   });
   return own + shared;
 }

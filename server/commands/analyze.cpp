@@ -64,7 +64,7 @@ public:
     request_.ir = ir;
     SourceAnalysis analysis = analyzeInShares(
         cores > 1 && !request_.kernel ? std::min(workersWorthHaving(request_), cores) : 1);
-    analysis.findings.insert(analysis.findings.end(), problems_.begin(), problems_.end());
+    analysis.findings.append_range(problems_);
     return analysis;
   }
 
@@ -167,7 +167,7 @@ void addSourcesIn(const std::string& folder, std::vector<std::string>& files) {
   if (found.empty())
     fail(Blame::input, "find the sources", folder + " holds no .cl or .clcpp file",
          "Name a folder that does, or name the files themselves.");
-  files.insert(files.end(), found.begin(), found.end());
+  files.append_range(found);
 }
 
 std::vector<Launch> launchesOf(const Context& context, const AnalyzeRequest& request) {
@@ -248,7 +248,7 @@ AnalyzeResult analyze(const Context& context, const AnalyzeRequest& request) {
     // Sources that share a header share its findings.
     for (Finding& finding : analyses[index].findings)
       if (finding.file == launches[index].source ||
-          std::ranges::count(result.findings, finding) == 0)
+          !std::ranges::contains(result.findings, finding))
         result.findings.push_back(std::move(finding));
   }
   if (const Launch& launch = launches[0];

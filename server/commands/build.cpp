@@ -40,9 +40,9 @@ BuildResult build(const Context& context, const BuildRequest& request) {
         result.programs.emplace_back(session.build(*program->text, request.timeout));
     built.file = launch.source;
     result.device = session.device();
-    std::ranges::copy(program->source.kernels, std::back_inserter(result.signatures));
+    result.signatures.append_range(program->source.kernels);
     for (Finding& finding : findingsOfBuild(built, program->source))
-      if (std::ranges::find(result.findings, finding) == result.findings.end())
+      if (!std::ranges::contains(result.findings, finding))
         result.findings.push_back(std::move(finding));
     if (request.binary && built.succeeded)
       writeAtomically(*request.binary, {session.binary(*program->text)});

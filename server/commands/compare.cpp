@@ -21,7 +21,7 @@ void addWarnings(const SavedRuns& before, const SavedRuns& after, CompareResult&
         continue;
       std::string device = fmt::format("{} ({} units, driver {})", run.device->name,
                                        run.device->computeUnits, run.device->driverVersion);
-      if (!std::ranges::count(devices, device))
+      if (!std::ranges::contains(devices, device))
         devices.push_back(device);
     }
     for (const std::string& caveat : side->runs.back().caveats)

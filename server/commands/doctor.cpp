@@ -37,7 +37,7 @@ void examineTarget(const Context& context, const DoctorRequest& request,
 /// With what kernels written for desktops take for granted, and it lacks.
 std::string describe(const Device& device) {
   auto has = [&](const char* extension) {
-    return std::ranges::count(device.extensions, extension);
+    return std::ranges::contains(device.extensions, extension);
   };
   std::string text =
       fmt::format("{}, {:.10}, driver {}", device.name, device.version, device.driverVersion);

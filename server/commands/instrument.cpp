@@ -17,7 +17,7 @@ RewritingResult saveSource(const Context& context, const RewritingRequest& reque
   const std::string& path = *result.savedTo;
   requireWritable(path);
   auto earlier = std::filesystem::is_regular_file(path) ? mapFile(path) : Bytes();
-  if (!earlier.span.empty() && earlier.text().find(collectorPrefix) == std::string::npos)
+  if (!earlier.span.empty() && !earlier.text().contains(collectorPrefix))
     fail(Blame::input, "save the source", path + " exists, and is not a rewritten source",
          "Give the rewritten source a file of its own.");
   result.launch = resolveLaunch(context, request);

@@ -35,7 +35,7 @@ void checkKernel(Plan& plan, const SanitizeRequest& request, SanitizeResult& res
       plan.outputs->deliver(plan.arguments, std::move(checked.launched.outputs), result.findings);
 
   // Comparing values doubles the shadow, so it is done only once two writes are known to race.
-  if (std::ranges::count(checked.faults, Fault::writeRace, &FoundFault::fault) != 0) {
+  if (std::ranges::contains(checked.faults, Fault::writeRace, &FoundFault::fault)) {
     probes.push_back(Probe::writtenValues);
     Checked again = check(plan, probes, false, shadowLimit);
     addCost(again, result);
@@ -46,7 +46,7 @@ void checkKernel(Plan& plan, const SanitizeRequest& request, SanitizeResult& res
   }
 
   std::ranges::move(findingsOf(checked, plan), std::back_inserter(result.findings));
-  std::ranges::copy(checked.observer->unchecked, std::back_inserter(result.unchecked));
+  result.unchecked.append_range(checked.observer->unchecked);
   for (const FoundFault& found : checked.faults)
     if (found.fault == Fault::tooManyBarriers)
       result.unchecked.push_back(

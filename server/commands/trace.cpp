@@ -134,7 +134,7 @@ std::optional<VendorCounters> vendorCountersOf(const Log& log) {
     return std::nullopt;
   std::string file = std::filesystem::path(log.path) / intel_fpga::counterFile;
   return describeVendorCounters(statuses.back(), std::ranges::count(statuses, CL_SUCCESS),
-                                log.vendorDevice.find("Emulat") != std::string::npos,
+                                log.vendorDevice.contains("Emulat"),
                                 std::filesystem::exists(file) ? std::optional(file) : std::nullopt);
 }
 

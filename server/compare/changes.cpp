@@ -77,7 +77,7 @@ void listOutput(const Output& before, const Output& after, CompareResult& result
 
 void listOutputs(const SavedResult& before, const SavedResult& after, CompareResult& result) {
   for (const Output& output : before.outputs)
-    if (!std::ranges::count(after.outputs, output.name, &Output::name))
+    if (!std::ranges::contains(after.outputs, output.name, &Output::name))
       result.outputs.push_back({output.name, output.type, ""});
   for (const Output& output : after.outputs)
     if (auto was = std::ranges::find(before.outputs, output.name, &Output::name);

@@ -55,7 +55,7 @@ LogTime logTimeOf(const std::vector<SavedResult>& runs, ComparedSide& side) {
     logs.push_back(std::log(double(std::max<uint64_t>(run.time->medianNs, 1))) - contentionOf(run));
     contentions.push_back(contentionOf(run));
     assumed += assumedVariance(run) / count;
-    std::ranges::copy(run.time->samplesNs, std::back_inserter(side.samplesNs));
+    side.samplesNs.append_range(run.time->samplesNs);
   }
   TrimmedMean seen(logs);
   side.medianNs = std::llround(std::exp(seen.mean));

@@ -98,7 +98,7 @@ Json structured(const Json& value) {
       throw BadValue{error.failure.cause, error.failure.fix};
     }
   }
-  if (text.find(',') == text.npos || text.find_first_of("@:") != text.npos)
+  if (!text.contains(',') || text.find_first_of("@:") != text.npos)
     return text;
   std::vector<std::string> items;
   return boost::split(items, boost::trim_copy_if(text, boost::is_any_of("()")),

@@ -33,7 +33,7 @@ bool launchesDesign(const PreparedSource& source, const Launch& launch) {
     auto found = std::ranges::find(source.kernels, *launch.kernel, &Signature::name);
     return (found != source.kernels.end() && found->autorun) ||
            std::ranges::any_of(source.channels, [&](const auto& channel) {
-             return std::ranges::count(channel.ends, *launch.kernel, &ChannelEnd::kernel) != 0;
+             return std::ranges::contains(channel.ends, *launch.kernel, &ChannelEnd::kernel);
            });
   }
   return !source.channels.empty() || std::ranges::any_of(source.kernels, &Signature::autorun);
@@ -188,7 +188,7 @@ KernelCall Plan::call(const Repetition& repetition, bool readBack) const {
 }
 
 void Plan::describe(PlanResult& result) const {
-  result.findings.insert(result.findings.end(), warnings.begin(), warnings.end());
+  result.findings.append_range(warnings);
   result.device = session.device();
   result.definition = kernel;
   result.assumed = assumed.flags(kernel, launch);

@@ -41,7 +41,7 @@ Json actionOf(const ConfigFix& fix, Question& question) {
 Json codeActions(Question& question) {
   Json list = Json::array();
   if (const Json& only = question.parameter("/context/only");
-      only.is_array() && !std::ranges::count(only, Json("quickfix")))
+      only.is_array() && !std::ranges::contains(only, Json("quickfix")))
     return list;
   bool takesActions =
       question.client.capability("/textDocument/codeAction/codeActionLiteralSupport").is_object();

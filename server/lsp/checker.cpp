@@ -126,8 +126,7 @@ void Checker::checkLoop(const std::string& path, const std::shared_ptr<Document>
     Repairs repairs = document->repairs;
     auto show = [&](std::vector<Issue> issues, const Reading& reading,
                     std::vector<std::string> dependencies) {
-      dependencies.insert(dependencies.end(), reading.configFiles.begin(),
-                          reading.configFiles.end());
+      dependencies.append_range(reading.configFiles);
       std::lock_guard held(mutex_);
       const SharedText& text = texts.at(path);
       if (document->text && document->text != text)

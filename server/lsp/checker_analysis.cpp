@@ -42,7 +42,7 @@ void Checker::analyse(const std::string& path, Document& document,
                       std::unique_lock<std::mutex>& lock) {
   Context context{services_, analysis_.stop.get_token()};
   Repairs repairs = document.repairs;
-  bool isBroken = std::ranges::count(document.compiled, Severity::error, &Issue::severity);
+  bool isBroken = std::ranges::contains(document.compiled, Severity::error, &Issue::severity);
   bool lacksSomething = std::ranges::any_of(document.compiled, isUnresolved);
   bool needsThorough = document.needsThorough;
   Scene scene(client_, documents_.texts(), path);

@@ -10,13 +10,13 @@ namespace clscope::lsp {
 namespace {
 
 bool lists(const Json& list, const char* item) {
-  return list.is_array() && std::ranges::count(list, Json(item));
+  return list.is_array() && std::ranges::contains(list, Json(item));
 }
 
 /// A comment is the user's text, and must not turn into links, images or HTML. Only `code` stays.
 std::string escapeMarkdown(const std::string& text) {
   std::string escaped;
-  bool keepsCode = std::ranges::count(text, '`') % 2 == 0 && text.find("``") == text.npos &&
+  bool keepsCode = std::ranges::count(text, '`') % 2 == 0 && !text.contains("``") &&
                    text.find('\n') >= text.rfind('`');
   bool inCode = false;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -25,7 +25,7 @@ std::string escapeMarkdown(const std::string& text) {
                   std::isalnum(uint8_t(text[i + 1]));
     if (c == '`' && keepsCode)
       inCode = !inCode;
-    else if (!inCode && !inWord && std::string_view("\\`*_[<#&~").find(c) != text.npos)
+    else if (!inCode && !inWord && std::string_view("\\`*_[<#&~").contains(c))
       escaped += '\\';
     escaped += c;
   }
@@ -69,7 +69,7 @@ std::string Client::uriOf(const std::string& path) const {
     return found->second;
   std::string uri = "file://";
   for (unsigned char c : path)
-    if (std::isalnum(c) || std::string_view("/-._~").find(char(c)) != path.npos)
+    if (std::isalnum(c) || std::string_view("/-._~").contains(char(c)))
       uri += char(c);
     else
       uri += fmt::format("%{:02X}", c);

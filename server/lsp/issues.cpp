@@ -48,7 +48,7 @@ public:
       functions_.push_back(issues.size());
     } else if (issue.cause == Cause::missingInclude) {
       issue.message += ", beside this file, in the include folders or in the workspace";
-    } else if (issue.cause == Cause::newerBuiltin && issue.message.find("C 2.0") != path_.npos) {
+    } else if (issue.cause == Cause::newerBuiltin && issue.message.contains("C 2.0")) {
       issue.configFixes.push_back(forThisFile("Read this file as OpenCL C 2.0"));
       issue.configFixes.back().additions.std = "CL2.0";
     }
@@ -92,7 +92,7 @@ public:
                                   assumed.name, where, assumed.isFromHost ? "does" : "must");
       std::string line = fmt::format("#include \"{}\"", relative(assumed.value, path_));
       uint32_t at = placeForInclude(issue.begin);
-      bool hasCrlf = text_.bytes().find("\r\n") != path_.npos;
+      bool hasCrlf = text_.bytes().contains("\r\n");
       issue.fixes.push_back({"Add " + line, {{{{at, at}}, line + (hasCrlf ? "\r\n" : "\n")}}});
       issue.configFixes.push_back(forThisFile("Read " + where + " before this file"));
       issue.configFixes.back().additions.preludes = {where};
@@ -124,8 +124,7 @@ private:
     ConfigFix fix{title + ", in clscope.json", config_};
     std::string glob = "./";
     for (char c : relative(path_, config_))
-      glob +=
-          std::string_view("*?[\\").find(c) == glob.npos ? std::string{c} : std::string{'\\', c};
+      glob += !std::string_view("*?[\\").contains(c) ? std::string{c} : std::string{'\\', c};
     fix.additions.files = {glob};
     return fix;
   }

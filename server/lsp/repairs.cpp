@@ -59,7 +59,7 @@ std::optional<std::string> includerOf(const Survey& survey, const std::string& p
 }
 
 bool mentions(const SurveyedFile& file, const std::string& path) {
-  return std::ranges::count(file.mentions, nameOfFile(path));
+  return std::ranges::contains(file.mentions, nameOfFile(path));
 }
 
 std::optional<Assumption> findInclude(const Survey& survey, const std::string& path,
@@ -110,7 +110,8 @@ std::optional<Assumption> findDefinition(const Survey& survey, const std::string
              mentions(*host.second, file);
     });
     // A macro or a variable of another program is a coincidence, such as a half-typed name.
-    bool isProgram = std::ranges::count(surveyed->definitions, Kind::kernel, &SurveyedName::kind);
+    bool isProgram =
+        std::ranges::contains(surveyed->definitions, Kind::kernel, &SurveyedName::kind);
     if (isProgram && !isJoined && problem.cause == Cause::unknownName)
       continue;
     std::tuple rank(!isJoined, isProgram, distanceBetween(path, file), surveyed->size);
@@ -151,7 +152,7 @@ Proposal propose(const Survey& survey, const std::string& path, const Checked& c
     return Proposal::onTrial;
   for (const auto& [name, problem] : missing) {
     auto found = findDefinition(survey, path, *problem);
-    if (!found || std::ranges::count(checked.dependencies, found->value))
+    if (!found || std::ranges::contains(checked.dependencies, found->value))
       continue;
     if (tryIncluder())
       return Proposal::onTrial;
@@ -175,7 +176,7 @@ bool dropRedefined(const Checked& checked, const std::string& text, Repairs& rep
       if (assumption.what == What::macro)
         return text.compare(std::min<size_t>(problem.begin, text.size()),
                             problem.end - problem.begin, assumption.name) == 0;
-      return std::ranges::count(problem.notes, assumption.value, &Place::file) > 0;
+      return std::ranges::contains(problem.notes, assumption.value, &Place::file);
     });
   });
 }

@@ -38,7 +38,7 @@ bool isIdleTrigger(Question& question) {
   before = before.substr(0, question.selection().begin);
   std::string_view line = before.substr(before.rfind('\n') + 1);
   return !line.ends_with('.') && !line.ends_with("->") && !line.ends_with('#') &&
-         (line.find('#') == line.npos || line.find("include") == line.npos);
+         (!line.contains('#') || !line.contains("include"));
 }
 
 Json complete(Question& question) {

@@ -103,7 +103,7 @@ std::shared_ptr<const Observer> buildObserver(Plan& plan, const InstrumentReques
     built = plan.session.build(*observer->program);
   } catch (const PeerLost& lost) {
     // Probes give an optimiser code that it has seldom seen.
-    if (!lost.timedOut && std::ranges::count(request.options.options, unoptimised) == 0) {
+    if (!lost.timedOut && !std::ranges::contains(request.options.options, unoptimised)) {
       InstrumentRequest plainer = request;
       plainer.options.options.emplace_back(unoptimised);
       return buildObserver(plan, plainer);

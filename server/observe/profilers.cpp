@@ -14,7 +14,7 @@ std::vector<DeviceClock> likelyClocks(const Device& device) {
     clocks.push_back(DeviceClock::ptx);
   if (device.type == DeviceType::cpu && isPocl(device))
     clocks.push_back(DeviceClock::x86);
-  if (std::ranges::count(device.extensions, "cl_khr_kernel_clock") != 0)
+  if (std::ranges::contains(device.extensions, "cl_khr_kernel_clock"))
     clocks.push_back(DeviceClock::khr);
   return clocks;
 }
@@ -71,7 +71,7 @@ Sampling chooseSamples(const Plan& plan, const ProfileRequest& given, Instrument
 Profilers buildProfilers(Plan& plan, const ProfileRequest& given,
                          const std::vector<std::string>& moreOptions) {
   InstrumentRequest request = instrumentRequest(plan, {Probe::counts, Probe::timeline});
-  std::ranges::copy(moreOptions, std::back_inserter(request.options.options));
+  request.options.options.append_range(moreOptions);
   Sampling sampling = chooseSamples(plan, given, request);
   auto counter = buildWithBestClock(plan, request, given.noClock == true);
   request.probes = {Probe::trace};

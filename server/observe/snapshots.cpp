@@ -83,7 +83,7 @@ void shareDepths(Snapshot& snapshot) {
   }
   // The counts of kernels that are running come from different moments.
   bool atRest =
-      std::ranges::count(snapshot.kernels, KernelState::running, &ReplicaProfile::state) == 0;
+      !std::ranges::contains(snapshot.kernels, KernelState::running, &ReplicaProfile::state);
   for (EndProfile& end : snapshot.ends) {
     const Channel& channel = channels[end.channel];
     end.greatestDepth = channel.greatest;
@@ -203,7 +203,7 @@ bool DeadlockTest::isProvedBy(const Snapshot& snapshot) {
     waits_ = std::move(waits);
   } else {
     for (size_t i = 0; i < ends_.size(); ++i)
-      if (std::ranges::count(waits, ChannelUse(ends_[i])) != 0 &&
+      if (std::ranges::contains(waits, ChannelUse(ends_[i])) &&
           snapshot.ends[i].stalls == ends_[i].stalls)
         return false;
     ++confirmations_;

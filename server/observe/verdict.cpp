@@ -185,7 +185,7 @@ Verdict verdictOf(const ProfileResult& result) {
   Problem main = !problems.empty() && problems[0].waste > 0.2 ? problems[0] : mainWork(result);
   Verdict verdict{.limit = fmt::format("Limited by {}.", main.what), .advice = {main.advice}};
   for (const Problem& problem : problems)
-    if (verdict.advice.size() < 3 && std::ranges::count(verdict.advice, problem.advice) == 0)
+    if (verdict.advice.size() < 3 && !std::ranges::contains(verdict.advice, problem.advice))
       verdict.advice.push_back(problem.advice);
 
   std::vector<const LineProfile*> lines;

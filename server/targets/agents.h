@@ -48,11 +48,9 @@ private:
   std::map<std::string, Pool<Agent>> pools_;
 };
 
-inline bool isFpga(const Device& device) {
-  return device.platform.find("FPGA") != std::string::npos;
-}
+inline bool isFpga(const Device& device) { return device.platform.contains("FPGA"); }
 inline bool isFpgaEmulator(const Device& device) {
-  return isFpga(device) && device.name.find("Emulat") != std::string::npos;
+  return isFpga(device) && device.name.contains("Emulat");
 }
 /// Such a device loads binaries, and has no compiler.
 inline bool isFpgaBoard(const Device& device) { return isFpga(device) && !isFpgaEmulator(device); }

@@ -32,7 +32,7 @@ Location locationOf(const std::string& file, uint32_t line, uint32_t column,
                     const PreparedSource& source) {
   bool honoured = std::ranges::any_of(
       source.lines, [&](const LineOrigin& part) { return part.origin.file == file; });
-  if (honoured || (!file.empty() && source.text.find(" \"" + file + "\"\n") != std::string::npos))
+  if (honoured || (!file.empty() && source.text.contains(" \"" + file + "\"\n")))
     return {file, line, column};
   auto part = std::ranges::upper_bound(source.lines, line, {}, &LineOrigin::line);
   if (part == source.lines.begin())

@@ -121,7 +121,7 @@ std::string scriptFor(const Target& target, const std::vector<File>& files) {
 
 [[noreturn]] void failToCopy(const Target& target, const std::vector<std::string>& reasons) {
   std::string all = fmt::to_string(fmt::join(reasons, "; "));
-  auto mentions = [&](const char* text) { return all.find(text) != all.npos; };
+  auto mentions = [&](const char* text) { return all.contains(text); };
   fail(Blame::environment, copyStep,
        fmt::format("no folder on {} can take the agent: {}", target.name, all),
        fmt::format("{}, or name the target in {} with another \"folder\".",
@@ -139,7 +139,7 @@ std::string scriptFor(const Target& target, const std::vector<File>& files) {
   throw Error({Blame::environment, startStep,
                fmt::format("the agent does not start on {} (status {}): {}", target.name, status,
                            said.empty() ? "it printed nothing" : said),
-               said.find("GLIBC_") != said.npos
+               said.contains("GLIBC_")
                    ? "Its C library is older than the agent needs. `./dev package agents`, in "
                      "clscope's source folder, builds agents for glibc 2.17 and later."
                    : "Check the target's \"environment\", and that its security policy lets "

@@ -54,7 +54,7 @@ std::string howToBuild(const std::string& platform) {
         "Install Android's NDK, set ANDROID_NDK_HOME to it, and run `./dev package agents` in "
         "clscope's source folder, or `cmake --preset {0} && cmake --build --preset {0}`.",
         platform);
-  if (std::ranges::count(builds, platform, &Build::platform))
+  if (std::ranges::contains(builds, platform, &Build::platform))
     return "Run `./dev package agents` in clscope's source folder.";
   return fmt::format(
       "Build one with the target's toolchain, in clscope's source folder: `cmake --preset device "
@@ -66,8 +66,8 @@ std::string howToBuild(const std::string& platform) {
 
 std::string Machine::platform() const {
   for (const Build& build : builds)
-    if (std::ranges::count(build.architectures, architecture) &&
-        std::ranges::count(linkers, build.linker))
+    if (std::ranges::contains(build.architectures, architecture) &&
+        std::ranges::contains(linkers, build.linker))
       return std::string(build.platform);
   // It becomes part of a path here.
   std::string name = architecture.empty() ? "unknown" : architecture;

@@ -43,7 +43,7 @@ PreparedSource prepareAfresh(Session& session, SourceInput& input) {
         context.get<Workers>().call(PrepareRequest{input}, {"read " + input.path, context.stop});
     // Clang leaves such a file out, so the driver would be given another program than the user's.
     bool incomplete = std::ranges::any_of(source.findings, [](const Finding& finding) {
-      return finding.message.find("byte order mark detected") != std::string::npos ||
+      return finding.message.contains("byte order mark detected") ||
              finding.message == "#include nested too deeply";
     });
     if (source.lines.empty() || incomplete)

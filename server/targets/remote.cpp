@@ -49,7 +49,7 @@ private:
       child_->waitFor(5);
     std::string ending = child_->finish(), printed = child_->recentStderr();
     size_t note = printed.rfind(endedNote);
-    if (!silent && note != printed.npos && printed.find(lostLinkNote) == printed.npos) {
+    if (!silent && note != printed.npos && !printed.contains(lostLinkNote)) {
       int status = std::atoi(printed.c_str() + note + endedNote.size());
       return crash(call, status > 128 ? ::strsignal(status - 128)
                                       : fmt::format("exit status {}", status));
@@ -72,8 +72,7 @@ private:
 bool couldAsk(const Target& target, const Failure& failure) {
   std::string log = failure.log.value_or("");
   return target.kind == Target::Kind::ssh && ::isatty(STDIN_FILENO) && ::isatty(STDERR_FILENO) &&
-         (log.find("Permission denied (") != log.npos ||
-          log.starts_with("Host key verification failed"));
+         (log.contains("Permission denied (") || log.starts_with("Host key verification failed"));
 }
 
 std::pair<Shell, Machine> logIn(const Context& context, const Target& target, bool prompts) {

@@ -70,8 +70,8 @@ void blameKernel(PeerLost& lost, const std::string& kernel, double timeout) {
 
 /// Autorun kernels spin until their process ends, and channels keep what a launch left in them.
 bool needsOwnAgent(const Device& device, const ProgramText& program) {
-  return isFpga(device) && (program.isBinary || program.text.find("autorun") != std::string::npos ||
-                            program.text.find("channel") != std::string::npos);
+  return isFpga(device) &&
+         (program.isBinary || program.text.contains("autorun") || program.text.contains("channel"));
 }
 
 } // namespace

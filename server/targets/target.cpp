@@ -49,8 +49,7 @@ void requireSound(const std::string& name, const TargetSettings& settings) {
       fail(Blame::input, "read " + targetsFile(),
            fmt::format("in the target \"{}\", {}", name, rule), "Correct it in that file.");
   };
-  require(name != "local" && name.find(':') == name.npos,
-          "the name must not be \"local\" or have a colon");
+  require(name != "local" && !name.contains(':'), "the name must not be \"local\" or have a colon");
   require(!settings.address.empty(), "\"address\" is missing");
   require(settings.silenceSeconds >= 1 && settings.silenceSeconds <= 86400,
           "\"silenceSeconds\" must be from 1 to 86400");
@@ -63,7 +62,7 @@ void requireSound(const std::string& name, const TargetSettings& settings) {
 }
 
 TargetSettings settingsOf(const std::string& name) {
-  if (name == "local" || name.find(':') != name.npos)
+  if (name == "local" || name.contains(':'))
     return {name};
   auto named = namedTargets();
   if (auto found = named.find(name); found != named.end())
@@ -131,7 +130,7 @@ std::vector<std::string> Target::shellCommand(bool mayPrompt) const {
   } else if (kind == Kind::adb) {
     command = {"adb"};
   }
-  command.insert(command.end(), destination.begin(), destination.end());
+  command.append_range(destination);
   if (kind == Kind::adb)
     command.insert(command.end(), {"shell", "-T"});
   // One plain word means the same to every login shell and every launcher.

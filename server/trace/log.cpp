@@ -199,7 +199,7 @@ void Log::readNote(const Record& note, uint32_t file) {
   } else if (topic == Topic::kernel) {
     kernelNames_[numberIn(fields[0])] = fields[1];
     auto& kernels = builds[numberIn(fields[2])].kernels;
-    if (std::ranges::find(kernels, fields[1]) == kernels.end())
+    if (!std::ranges::contains(kernels, fields[1]))
       kernels.push_back(fields[1]);
   } else if (topic == Topic::build) {
     Build& build = builds[numberIn(fields[0])];

@@ -20,7 +20,7 @@ std::string programOf(const RunInfo& run) {
   const std::string& name = run.command.at(0);
   const char* path = std::getenv("PATH");
   std::istringstream folders(path ? path : "");
-  if (name.find('/') == name.npos)
+  if (!name.contains('/'))
     for (std::string folder; std::getline(folders, folder, ':');)
       if (::access((folder + "/" + name).c_str(), X_OK) == 0)
         return absolutePath(folder + "/" + name);

@@ -11,7 +11,7 @@ const char* typeMadeBy(Function function) {
       {"CloneKernel", "cl_kernel"},  {"Program", "cl_program"}, {"Context", "cl_context"},
       {"Queue", "cl_command_queue"}, {"Sampler", "cl_sampler"}, {"SVM", "shared virtual memory"}};
   for (auto [word, type] : types)
-    if (functionName(function).find(word) != std::string_view::npos)
+    if (functionName(function).contains(word))
       return type;
   return "cl_mem";
 }

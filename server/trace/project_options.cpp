@@ -49,7 +49,7 @@ partsOf(const std::string& source, const std::map<std::string, std::string>& fil
 CompileOptions optionsOf(const Build& build) {
   CompileOptions options = normalized({.options = {build.options}}, build.folder);
   // Drivers look in the working folder too.
-  if (mapFile(*build.source).text().find("include") != std::string::npos)
+  if (mapFile(*build.source).text().contains("include"))
     options.includes.push_back(build.folder);
   return options;
 }
@@ -79,7 +79,7 @@ std::vector<std::string> saveOptions(const Log& log, const std::string& path) {
             !inside.starts_with(".."))
           folder = inside;
       auto parts = partsOf(readText(*build.source), files);
-      if (parts.empty() && std::ranges::count(unplaced, options) == 0)
+      if (parts.empty() && !std::ranges::contains(unplaced, options))
         unplaced.push_back(options);
       for (const auto& [place, copies] : parts) {
         for (const std::string& part : copies)

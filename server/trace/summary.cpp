@@ -74,7 +74,7 @@ public:
     }
     for (auto& [function, entry] : transfers_) {
       auto& [transfer, timed, timedBytes] = entry;
-      if (transfer.totalNs > 0 && transfer.name.find("Map") == std::string::npos)
+      if (transfer.totalNs > 0 && !transfer.name.contains("Map"))
         transfer.bytesPerSecond = 1e9 * timedBytes / transfer.totalNs;
       result.transfers.push_back(transfer);
     }
@@ -144,7 +144,7 @@ void addCaveats(const Log& log, const RunInfo& run, TraceResult& result) {
     result.caveats.push_back(whyNothingWasTraced(log.path, run, log.live && !run.ended));
   std::vector<std::string> untraced;
   std::ranges::copy_if(log.extensionFunctions, std::back_inserter(untraced), [](auto& name) {
-    return name.starts_with("clEnqueue") || name.find("Alloc") != name.npos;
+    return name.starts_with("clEnqueue") || name.contains("Alloc");
   });
   if (!untraced.empty())
     result.caveats.push_back(fmt::format(

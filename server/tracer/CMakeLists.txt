@@ -8,7 +8,6 @@ set_target_properties(clscope-trace PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 target_compile_definitions(clscope-trace PRIVATE _FILE_OFFSET_BITS=64)
 target_compile_options(clscope-trace PRIVATE -O2 -fno-exceptions -funwind-tables -fno-sanitize=all)
-target_link_options(clscope-trace PRIVATE -static-libstdc++ -static-libgcc -fno-sanitize=all
-  -Wl,-Bsymbolic,-z,nodelete,--no-undefined
+target_link_options(clscope-trace PRIVATE -fno-sanitize=all -Wl,-Bsymbolic,-z,nodelete,--no-undefined
   -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)
 target_link_libraries(clscope-trace PRIVATE Boost::headers ${CMAKE_DL_LIBS})

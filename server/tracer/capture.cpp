@@ -228,8 +228,7 @@ void svmArgumentSet(cl_kernel kernel, cl_uint position) {
 }
 
 bool captureInputs(const KernelLaunch& launch, const Kernel& kernel, uint64_t index) {
-  if (state->chosen.find("," + (kernel.name + (":" + std::to_string(index))) + ",") ==
-      std::string::npos)
+  if (!state->chosen.contains("," + (kernel.name + (":" + std::to_string(index))) + ","))
     return false;
   if (!waitForTurn(launch)) {
     note(Topic::refused, kernel.name, index, "it waits for a user event that is set only later");

@@ -85,8 +85,7 @@ void followCounters(cl_program program) {
   for (cl_device_id device : devicesOf(program)) {
     auto* platform = info<cl_platform_id>(next.clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
     // An old driver's table may end before the function that looks others up.
-    if (infoText(next.clGetPlatformInfo, platform, CL_PLATFORM_NAME).find("FPGA") ==
-        std::string::npos)
+    if (!infoText(next.clGetPlatformInfo, platform, CL_PLATFORM_NAME).contains("FPGA"))
       continue;
     void* function =
         next.clGetExtensionFunctionAddressForPlatform(platform, intel_fpga::counterFunction);

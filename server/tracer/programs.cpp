@@ -57,7 +57,7 @@ std::string buildLog(cl_program program) {
   std::string all;
   for (cl_device_id device : devicesOf(program))
     if (auto log = infoText(next.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
-        all.find(log) == all.npos)
+        !all.contains(log))
       all += log;
   return all;
 }

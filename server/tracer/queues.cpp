@@ -250,7 +250,7 @@ cl_int getEventInfo(cl_event event, cl_event_info what, size_t size, void* value
   collectLocked(state(), false);
   cl_int error = next.clGetEventInfo(event, what, size, value, sizeNeeded);
   for (const auto& [queue, waiting] : state().waiting)
-    if (!error && std::ranges::find(waiting, event, &Pending::event) != waiting.end())
+    if (!error && std::ranges::contains(waiting, event, &Pending::event))
       --*static_cast<cl_uint*>(value);
   return error;
 }

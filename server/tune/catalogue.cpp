@@ -65,7 +65,7 @@ Catalogue catalogueOf(const Space& space, Plan& reference) {
     catalogue.program = std::make_shared<ProgramText>(text, reference.program->input.options);
     BuiltProgram built = session.build(*catalogue.program, buildSeconds);
     std::erase_if(catalogue.kernels, [&](const auto& entry) {
-      return !std::ranges::count(built.kernels, entry.second, &BuiltKernel::name);
+      return !std::ranges::contains(built.kernels, entry.second, &BuiltKernel::name);
     });
     return catalogue;
   } catch (const Error&) {

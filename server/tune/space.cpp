@@ -99,7 +99,7 @@ void Space::addAxis(const std::string& name, const Json& values) {
         (dimensionOf(name) < 3 && integerOf(value).value_or(0) < 1))
       refuse(fmt::format("\"{}\" cannot be a value of {}", value, name),
              fmt::format("Write --sweep {}=1,2,4.", name));
-    if (std::ranges::find(axis.values, value) == axis.values.end())
+    if (!std::ranges::contains(axis.values, value))
       axis.values.push_back(value);
   }
 }

@@ -105,7 +105,7 @@ std::optional<Strategy::Choice> Strategy::choose() {
     return best;
   };
   std::vector<size_t> neighbours = neighboursOf(ranked[0]);
-  std::ranges::copy(neighboursOf(ranked[1]), std::back_inserter(neighbours));
+  neighbours.append_range(neighboursOf(ranked[1]));
   std::erase_if(neighbours, [&](size_t variant) { return started(variant); });
   double expectedWinners = 0, unused = 0;
   auto anywhere = mostPromising(candidates, expectedWinners);

@@ -230,8 +230,8 @@ void Trials::time(Session& session, KernelCall call, uint32_t launches, Clock::t
   call.repetition = {.warmUp = true, .count = launches};
   call.reusesInputs = true;
   Launched launched = launch(session, call, deadline);
-  std::ranges::copy(launched.executedNs, std::back_inserter(times.measuredNs));
-  std::ranges::copy(launched.undisturbedNs, std::back_inserter(times.undisturbedNs));
+  times.measuredNs.append_range(launched.executedNs);
+  times.undisturbedNs.append_range(launched.undisturbedNs);
 }
 
 } // namespace clscope::tuning

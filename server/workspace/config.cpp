@@ -16,7 +16,7 @@ const PublishedSchema schema("config", [] { return fileSchema<Config>("clscope.j
 bool matches(const std::string& glob, const std::string& path) {
   if (glob.starts_with("./"))
     return matches("/" + glob.substr(2), path);
-  if (glob.find('/') == glob.npos)
+  if (!glob.contains('/'))
     return matches("**/" + glob, path);
   if (glob.ends_with('/'))
     return matches(glob + "*", path);
@@ -85,7 +85,7 @@ std::string withAdditions(std::string text, const Override& additions) {
     if (!present.defines.contains(name))
       setMember(text, {"defines", name}, encode(value));
   for (const std::string& folder : additions.includes)
-    if (!std::ranges::count(present.includes, folder))
+    if (!std::ranges::contains(present.includes, folder))
       appendItem(text, "includes", folder);
   if (!additions.preludes.empty())
     text = withOverride(text, {{"files", additions.files}, {"preludes", additions.preludes}});

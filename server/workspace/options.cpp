@@ -18,7 +18,7 @@ namespace {
 
 bool isWord(std::string_view text, std::string_view punctuation) {
   return !text.empty() && std::ranges::all_of(text, [&](unsigned char c) {
-    return std::isalnum(c) || punctuation.find(char(c)) != punctuation.npos;
+    return std::isalnum(c) || punctuation.contains(char(c));
   });
 }
 
@@ -26,7 +26,7 @@ bool isWord(std::string_view text, std::string_view punctuation) {
 bool isHarmless(std::string_view option) {
   bool known = option == "-w" || option == "-g" || option.starts_with("-cl-") ||
                option.starts_with("-W") || option.starts_with("-O");
-  return known && isWord(option, "-_=+") && option.find("dump") == option.npos;
+  return known && isWord(option, "-_=+") && !option.contains("dump");
 }
 
 std::string standardNamed(const std::string& given) {
@@ -37,7 +37,7 @@ std::string standardNamed(const std::string& given) {
     name = "CL" + name;
   if (name == "CLC++")
     name += "1.0";
-  if (std::ranges::find(standards, name) == std::end(standards))
+  if (!std::ranges::contains(standards, name))
     refuse(fmt::format("\"{}\" is not an OpenCL language version", given),
            fmt::format("Use one of: {}.", fmt::join(standards, ", ")));
   return name;
@@ -95,7 +95,7 @@ void merge(CompileOptions& options, const CompileOptions& overrides) {
     options.std = overrides.std;
   auto addNew = [](std::vector<std::string>& list, const std::vector<std::string>& more) {
     for (const std::string& item : more)
-      if (std::ranges::find(list, item) == list.end())
+      if (!std::ranges::contains(list, item))
         list.push_back(item);
   };
   addNew(options.includes, std::exchange(options.includes, overrides.includes));

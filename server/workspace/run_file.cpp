@@ -47,7 +47,7 @@ void mapPaths(Launch& launch, const PathMap& map) {
 bool namesFile(const std::string& text) {
   char* end = nullptr;
   std::strtod(text.c_str(), &end);
-  if (*end == 'x' && text.find(':') != text.npos)
+  if (*end == 'x' && text.contains(':'))
     return false;
   bool isNumbers = end != text.c_str() && (*end == '\0' || *end == ',' || *end == ':');
   return !isNumbers && text.find_first_of("@[{") != 0;
@@ -70,7 +70,7 @@ void anchor(Launch& launch, const std::string& base) {
 
 /// A run file may come from a stranger's repository, and is run with one click.
 void requireHarmless(const Launch& launch, const std::string& path) {
-  if (launch.target && launch.target->find(':') != std::string::npos)
+  if (launch.target && launch.target->contains(':'))
     fail(Blame::input, "read " + path,
          fmt::format("{} gives the target \"{}\", but a run file may only name a target", path,
                      *launch.target),
@@ -125,7 +125,7 @@ Launch resolveLaunch(const Context& context, Launch launch) {
 }
 
 std::string runFileText(Launch launch, const std::string& path) {
-  if (launch.target && launch.target->find(':') != std::string::npos)
+  if (launch.target && launch.target->contains(':'))
     launch.target.reset();
   fs::path folder = fs::path(absolutePath(path)).parent_path();
   mapPaths(launch, [&](const std::string& file) { return fs::proximate(file, folder).string(); });

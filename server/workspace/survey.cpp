@@ -89,7 +89,7 @@ bool isHeader(std::string_view path) {
 
 void Surveyor::addRoot(const std::string& folder) {
   std::lock_guard lock(mutex_);
-  if (!std::ranges::count(roots_, folder))
+  if (!std::ranges::contains(roots_, folder))
     roots_.insert(std::ranges::upper_bound(roots_, folder), folder);
 }
 

@@ -184,7 +184,7 @@ string_view variableAt(string_view text, size_t at) {
       line.remove_prefix(8);
     line.remove_prefix(std::min(line.find_first_not_of("\"'%,( "), line.size()));
     for (auto earlier = std::ranges::count(before, text[at]); earlier > 0; --earlier)
-      line.remove_prefix(line.find(',') == npos ? line.size() : line.find(',') + 1);
+      line.remove_prefix(!line.contains(',') ? line.size() : line.find(',') + 1);
   }
   line.remove_prefix(std::min(line.find_first_not_of("\"'{$+< "), line.size()));
   line = line.substr(0, line.find_first_of(",)};+<\" "));
@@ -212,10 +212,10 @@ SurveyedFile surveySource(string_view text) { return SourceScanner(text).scan();
 
 SurveyedFile surveyHostCode(string_view text) {
   SurveyedFile file;
-  if (text.find("-D") == npos && text.find(".cl") == npos)
+  if (!text.contains("-D") && !text.contains(".cl"))
     return file;
-  if (text.find(".cl") == npos && text.find("clBuild") == npos && text.find("cl::") == npos &&
-      text.find("CL") == npos && !boost::ifind_first(text, "opencl"))
+  if (!text.contains(".cl") && !text.contains("clBuild") && !text.contains("cl::") &&
+      !text.contains("CL") && !boost::ifind_first(text, "opencl"))
     return file;
   for (size_t at = 0; (at = text.find(".cl", at)) != npos; ++at) {
     size_t begin = text.find_last_of("/\\\"'<(: \t\n", at) + 1;
@@ -224,7 +224,7 @@ SurveyedFile surveyHostCode(string_view text) {
   for (size_t at = 1; (at = text.find("-D", at)) != npos; ++at) {
     string_view name = wordAt(text, afterSpaces(text, at + 2));
     if (name.empty() || std::isdigit(uint8_t(name[0])) ||
-        string_view("\"'` \t").find(text[at - 1]) == npos)
+        !string_view("\"'` \t").contains(text[at - 1]))
       continue;
     HostMacro macro{rangeIn(text, name), std::string(name), "1"};
     if (text.substr(macro.end, 1) == "=") {

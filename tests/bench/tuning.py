@@ -2,7 +2,6 @@
 
 All use the first device. `python -m bench.tuning PART...` runs only `peaks`, `compare` or the
 named kernels. The peer's strategies are its default, and the one that its tutorial turns to.
-KERNEL_TUNER_PYTHON names a Python that has Kernel Tuner, in place of installing one.
 """
 
 import itertools
@@ -18,7 +17,6 @@ from pathlib import Path
 import numpy as np
 
 from bench import row
-from support import CACHE
 from support.client import Client, clscope, clscope_json
 
 HERE = Path(__file__).parent
@@ -71,19 +69,6 @@ kernel void chain(global float* y, int steps) {
 }"""
 
 
-def peer_python():
-    """Kernel Tuner needs a newer NumPy than Debian's, so it has an environment of its own."""
-    if named := os.environ.get("KERNEL_TUNER_PYTHON"):
-        return named
-    venv = CACHE / "kernel-tuner"
-    if not (venv / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-        packages = ["kernel_tuner==1.5.0", "pyopencl==2026.1.5"]
-        subprocess.run([venv / "bin/pip", "install", "-q", *packages], check=True)
-        (venv / "installed").touch()
-    return venv / "bin/python"
-
-
 def cold(folder):
     """An environment in which no driver, and neither tuner, has anything cached."""
     cache = tempfile.mkdtemp(dir=folder)
@@ -92,7 +77,7 @@ def cold(folder):
 
 
 def peer(folder, strategy):
-    command = [peer_python(), HERE / "_kernel_tuner.py", folder, strategy]
+    command = [sys.executable, HERE / "_kernel_tuner.py", folder, strategy]
     start = time.time()
     subprocess.run(command, env=cold(folder), cwd=folder, check=True)
     return time.time() - start, json.loads((folder / "reply.json").read_text())

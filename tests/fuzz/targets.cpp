@@ -92,7 +92,7 @@ void framing(const std::string& input) {
 
 void launchValue(const std::string& input) {
   // The files of this machine are no part of the input.
-  if (input.find('@') != input.npos || input.find("u0040") != input.npos)
+  if (input.contains('@') || input.contains("u0040"))
     return;
   Json value = structured(input);
   Parameter picture{.type = {"float4", 16, {{"", Scalar::float32, 0, 4}}},

@@ -1,15 +1,14 @@
 """Unpacks other people's packages into the cache, where tests read them."""
 
-import asyncio
 import contextlib
 import fcntl
 import shutil
 import subprocess
+import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from support import CACHE
+from support import CACHE, ROOT
 
 
 @contextlib.contextmanager
@@ -48,17 +47,8 @@ def debian(package):
 
 def conda(name, *packages):
     """The prefix of an environment with these conda-forge packages."""
-
-    async def create(prefix):
-        import rattler  # Slow to load, and rarely needed.
-
-        machine = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
-        await rattler.install(records, prefix, execute_link_scripts=True, show_progress=False)
-
-    # In a thread, since Playwright may be running an event loop in this one.
-    with ThreadPoolExecutor() as pool:
-        return cached(name, lambda prefix: pool.submit(asyncio.run, create(prefix)).result())
+    install = [sys.executable, ROOT / "tools/conda.py"]
+    return cached(name, lambda prefix: subprocess.run([*install, prefix, *packages], check=True))
 
 
 def darktable():

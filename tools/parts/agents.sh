@@ -4,8 +4,8 @@
 
 apt_needs test openssh-client libnss-wrapper libtomcrypt1 libwrap0
 apt_needs full iproute2 python3-seccomp binutils
-apt_needs package python3-venv
-pip_needs package ziglang==0.14.1
+tool_needs package python3
+pip_needs package ziglang==0.17.1
 
 # With CLSCOPE_PLATFORMS set to some presets, builds only those.
 cross_build() {
@@ -20,7 +20,7 @@ cross_build() {
   ZIG=$("$venv/bin/python" -c 'import ziglang; print(ziglang.__path__[0])')/zig
   export ZIG ZIG_{GLOBAL,LOCAL}_CACHE_DIR="$CLSCOPE_DEV_CACHE/zig"
   for platform in "${platforms[@]}"; do
-    [[ -f build/platforms/$platform/build.ninja ]] || cmake --preset "$platform" >/dev/null
+    configure "$platform" "build/platforms/$platform"
     cmake --build --preset "$platform"
   done
 }

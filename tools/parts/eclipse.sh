@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
-apt_needs package maven 'openjdk-17-jdk-headless|openjdk-21-jdk-headless' zip unzip
+tool_needs package javac mvn
+apt_needs package zip unzip
 apt_needs test xvfb xdotool 'libgtk-3-0|libgtk-3-0t64' \
   'libwebkit2gtk-4.0-37|libwebkit2gtk-4.1-0' fonts-dejavu-core adwaita-icon-theme
 

@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2154 # root comes from ./dev.
 
-command -v npm >/dev/null || apt_needs build nodejs npm
-apt_needs test chromium fonts-dejavu-core fonts-liberation python3-pyopencl
-pip_needs test playwright==1.55.0
+tool_needs build node
+apt_needs test chromium fonts-dejavu-core fonts-liberation
+pip_needs test playwright==1.66.1
 
 typescript_sources() { sources '*.ts' '*.tsx' '*.mjs' '*.css' 'vscode-extension/*.json'; }
 

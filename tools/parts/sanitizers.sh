@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2154 # venv comes from install.sh.
 # Parts of `./dev test --full`: the suite under ASan and UBSan, the server under TSan, and fuzzing.
 
-apt_needs full libclang-rt-19-dev llvm-19
+apt_needs full clang-22 libclang-rt-22-dev llvm-22
 
 make_preset() {
-  [[ -f build/$1/build.ninja ]] || cmake --preset "$1" >/dev/null
+  configure "$1" "build/$1"
   ninja -C "build/$1" --quiet "${@:2}"
 }
 

@@ -1,12 +1,12 @@
-# shellcheck shell=bash disable=SC2154 # venv comes from install.sh.
+# shellcheck shell=bash disable=SC2154 # venv and rattler come from install.sh and toolchain.sh.
 
-apt_needs test python3-venv python3-numpy python3-pil python3-jsonschema
-pip_needs test pytest==8.3.5 pytest-xdist==3.6.1
+pip_needs test pytest==9.2.0 pytest-xdist==3.9.0 numpy==2.6.0 pillow==13.1.0 jsonschema==4.26.0 \
+  pyopencl==2026.1.5
 # The conda project's own client, for the drivers and the IDE that Debian lacks.
-pip_needs test py-rattler==0.28.0
+pip_needs test "$rattler"
 apt_needs lint shellcheck
-pip_needs lint ruff==0.11.13
-apt_needs bench python3-pyopencl oclgrind clinfo
+pip_needs lint ruff==0.17.9 mypy==2.5.0
+apt_needs bench oclgrind clinfo
 
 test_e2e() {
   local selection=(-m 'not full')
@@ -22,6 +22,7 @@ format_python() {
 lint_python() {
   "$venv/bin/ruff" check --quiet
   "$venv/bin/ruff" format --quiet --diff
+  "$venv/bin/mypy"
 }
 
 lint_shell() { sources dev .ci/run '*.sh' | xargs shellcheck; }
