@@ -6,6 +6,17 @@ function(add_layer name precompiled)
   target_sources(${name} INTERFACE $<TARGET_OBJECTS:${name}>)
   target_link_libraries(${name} PUBLIC ${precompiled})
   target_precompile_headers(${name} REUSE_FROM ${precompiled})
+
+  # GCC spends seconds in every file on the templates of the same headers, so a folder's files are
+  # compiled eight at a time. Their private names must therefore differ.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    math(EXPR batch "(${seen_${folder}} + 0) / 8")
+    math(EXPR seen_${folder} "${seen_${folder}} + 1")
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${folder}${batch})
+  endforeach()
 endfunction()
 
 function(add_precompiled name)

@@ -1,6 +1,7 @@
 # Links neither Clang nor OpenCL: it starts in a millisecond, and neither can bring it down.
-add_layer(server with-json commands/*.cpp compare/*.cpp launch/*.cpp lsp/*.cpp observe/*.cpp
-          process/*.cpp roofline/*.cpp targets/*.cpp trace/*.cpp tune/*.cpp workspace/*.cpp)
+add_layer(server with-json analysis/*.cpp commands/*.cpp compare/*.cpp launch/*.cpp lsp/*.cpp
+          observe/*.cpp process/*.cpp roofline/*.cpp targets/*.cpp trace/*.cpp tune/*.cpp
+          workspace/*.cpp)
 target_link_libraries(server PUBLIC protocol PNG::PNG xxhash)
 
 add_layer(cli with-json cli/*.cpp)

@@ -35,7 +35,7 @@ bool isDoubleArithmetic(const Stmt* statement) {
   return call && isDouble(call->getType()) && !builtinCalledBy(call).empty();
 }
 
-void check(const Expr& expression, TrapScope& scope) {
+void checkAccidentalDouble(const Expr& expression, TrapScope& scope) {
   if (!isDoubleArithmetic(&expression))
     return;
   // Only the outermost operation is reported, and only if nothing keeps its result as a double.
@@ -77,7 +77,7 @@ void check(const Expr& expression, TrapScope& scope) {
     finding.fixes[0].replacements.push_back(finding.fixes.back().replacements[0]);
 }
 
-const Trap trap(check);
+const Trap accidentalDouble(checkAccidentalDouble);
 
 } // namespace
 } // namespace clscope::analysis

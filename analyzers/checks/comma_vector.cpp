@@ -5,7 +5,7 @@ namespace {
 
 using namespace clang;
 
-void check(const Expr& expression, TrapScope& scope) {
+void checkCommaVector(const Expr& expression, TrapScope& scope) {
   const auto* splat = dyn_cast<CastExpr>(&expression);
   if (!splat || splat->getCastKind() != CK_VectorSplat)
     return;
@@ -36,7 +36,7 @@ void check(const Expr& expression, TrapScope& scope) {
                    "(" + type + ")");
 }
 
-const Trap trap(check);
+const Trap commaVector(checkCommaVector);
 
 } // namespace
 } // namespace clscope::analysis

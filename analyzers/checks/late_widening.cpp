@@ -30,7 +30,7 @@ const BinaryOperator* largeProductIn(const Expr* expression, const TrapScope& sc
   return left ? left : largeProductIn(operation->getRHS(), scope);
 }
 
-void check(const Expr& expression, TrapScope& scope) {
+void checkLateWidening(const Expr& expression, TrapScope& scope) {
   const auto* widening = dyn_cast<CastExpr>(&expression);
   if (!widening || widening->getCastKind() != CK_IntegralCast ||
       scope.ast().getTypeSize(widening->getType()) != 64 ||
@@ -52,7 +52,7 @@ void check(const Expr& expression, TrapScope& scope) {
   scope.offerFix(finding, "Widen the first factor", product->getBeginLoc(), 0, "(" + type + ")");
 }
 
-const Trap trap(check);
+const Trap lateWidening(checkLateWidening);
 
 } // namespace
 } // namespace clscope::analysis

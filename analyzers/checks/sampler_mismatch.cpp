@@ -9,7 +9,7 @@ using namespace clang;
 // As opencl-c-base.h defines them.
 constexpr int64_t normalizedCoordinates = 1, addressModes = 0xE, repeat = 6, linearFilter = 0x20;
 
-void check(const Expr& expression, TrapScope& scope) {
+void checkSamplerMismatch(const Expr& expression, TrapScope& scope) {
   StringRef builtin = builtinCalledBy(&expression);
   const auto* call = builtin.starts_with("read_image") ? cast<CallExpr>(&expression) : nullptr;
   if (!call || call->getNumArgs() < 3 || !call->getArg(1)->getType()->isSamplerT())
@@ -36,7 +36,7 @@ void check(const Expr& expression, TrapScope& scope) {
                           "the sampler is defined here"});
 }
 
-const Trap trap(check);
+const Trap samplerMismatch(checkSamplerMismatch);
 
 } // namespace
 } // namespace clscope::analysis

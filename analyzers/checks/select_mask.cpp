@@ -44,7 +44,7 @@ bool lacksTopBit(const Expr* mask, const TrapScope& scope) {
              : builtin == "abs" && isVectorTruth(cast<CallExpr>(mask)->getArg(0));
 }
 
-void check(const Expr& expression, TrapScope& scope) {
+void checkSelectMask(const Expr& expression, TrapScope& scope) {
   StringRef builtin = builtinCalledBy(&expression);
   const auto* ternary = dyn_cast<ConditionalOperator>(&expression);
   const auto* call = builtin.ends_with("select") ? cast<CallExpr>(&expression) : nullptr;
@@ -66,7 +66,7 @@ void check(const Expr& expression, TrapScope& scope) {
   }
 }
 
-const Trap trap(check);
+const Trap selectMask(checkSelectMask);
 
 } // namespace
 } // namespace clscope::analysis

@@ -53,7 +53,7 @@ bool isSignCorrected(const BinaryOperator& operation, TrapScope& scope) {
   return scope.anywhere([&](const Stmt& user) { return correctsSign(&user, *result); });
 }
 
-void check(const Expr& expression, TrapScope& scope) {
+void checkVectorTrue(const Expr& expression, TrapScope& scope) {
   const auto* operation = dyn_cast<BinaryOperator>(&expression);
   if (!operation || !operation->getType()->isVectorType())
     return;
@@ -84,7 +84,7 @@ void check(const Expr& expression, TrapScope& scope) {
   }
 }
 
-const Trap trap(check);
+const Trap vectorTrue(checkVectorTrue);
 
 } // namespace
 } // namespace clscope::analysis

@@ -8,6 +8,3 @@ endforeach()
 file(CONFIGURE OUTPUT built_in_profiles.inc CONTENT "@texts@" @ONLY)
 set_property(SOURCE profiles.cpp TARGET_DIRECTORY server PROPERTY INCLUDE_DIRECTORIES
              ${CMAKE_CURRENT_BINARY_DIR})
-
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-target_sources(server PRIVATE ${sources})

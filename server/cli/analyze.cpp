@@ -142,7 +142,7 @@ void printSummary(const AnalyzeResult& result, Terminal& terminal) {
   terminal.table("lrrr", {"property", "proved", "refuted", "unknown"}, rows);
 }
 
-void print(const AnalyzeResult& result, Terminal& terminal) {
+void printAnalysis(const AnalyzeResult& result, Terminal& terminal) {
   bool hasListings = std::ranges::any_of(result.kernels, [](const KernelAnalysis& kernel) {
     return kernel.ir || !kernel.assembly.empty();
   });
@@ -192,7 +192,7 @@ const AddSubcommand
                    {"--save-profile", "/saveProfile", Flag::text, "FILE",
                     "Write the profile, as captured with --device"}} +
                  launchFactFlags() + compileFlags() + placementFlags(),
-             typed(print)});
+             typed(printAnalysis)});
 
 } // namespace
 } // namespace clscope

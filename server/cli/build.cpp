@@ -4,7 +4,7 @@
 namespace clscope {
 namespace {
 
-void print(const BuildResult& result, Terminal& terminal) {
+void printBuild(const BuildResult& result, Terminal& terminal) {
   for (const BuiltProgram& program : result.programs) {
     terminal.write(formatPath(program.file), Terminal::Style::bold);
     terminal.line(fmt::format(" {} for {} in {}", program.succeeded ? "built" : "failed to build",
@@ -26,7 +26,7 @@ const AddSubcommand
            Flags{{"FILE", "/sources", Flag::list, "", "Source files or run files, each a program"},
                  {"--binary", "/binary", Flag::text, "FILE", "Save the device's binary"}} +
                compileFlags() + placementFlags(),
-           typed(print)});
+           typed(printBuild)});
 
 } // namespace
 } // namespace clscope

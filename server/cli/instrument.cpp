@@ -4,7 +4,7 @@
 namespace clscope {
 namespace {
 
-void print(const RewritingResult& result, Terminal& terminal) {
+void printRewriting(const RewritingResult& result, Terminal& terminal) {
   if (!result.savedTo)
     return terminal.write(result.counting);
   terminal.line(fmt::format("The source with counters is in {}.", formatPath(*result.savedTo)));
@@ -20,7 +20,7 @@ const AddSubcommand instrument(
             "Where to write it. Without this, prints an ordinary kernel's counting source"},
            {"--kernel", "/kernel", Flag::text, "NAME", "That ordinary kernel"}} +
          compileFlags() + placementFlags(),
-     typed(print)});
+     typed(printRewriting)});
 
 } // namespace
 } // namespace clscope

@@ -85,7 +85,7 @@ int perform(const CLI::App& command, const std::vector<Usage>& commands) {
   return 0;
 }
 
-int run(int argc, char** argv) {
+int runCommandLine(int argc, char** argv) {
   CLI::App app(fmt::format("{}.", programSummary), "clscope");
   app.set_version_flag("--version", "clscope " CLSCOPE_VERSION);
   app.footer(fmt::format("Exit status: {}", exitStatuses));
@@ -121,7 +121,7 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   try {
-    return run(argc, argv);
+    return runCommandLine(argc, argv);
   } catch (const std::exception& exception) {
     // Found by hand, so that even a command line that does not parse is answered in JSON.
     std::vector<std::string_view> words(argv, argv + argc);

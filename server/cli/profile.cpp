@@ -146,7 +146,7 @@ void printViews(const ProfileResult& result, Terminal& terminal) {
     terminal.line("  " + result.latency.method);
 }
 
-void print(const ProfileResult& result, Terminal& terminal) {
+void printProfile(const ProfileResult& result, Terminal& terminal) {
   printPlan(result, terminal);
   printVerdict(result.verdict, terminal);
   printMeasurements(result, terminal);
@@ -175,7 +175,7 @@ const AddSubcommand
                                     "Let a design run this long, whether or not it ends"},
                                    {"--watch", "/watch", Flag::toggle, "",
                                     "Keep a design running, and take a snapshot at each Enter"}},
-             typed(print)});
+             typed(printProfile)});
 
 } // namespace
 } // namespace clscope

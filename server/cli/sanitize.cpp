@@ -5,7 +5,7 @@
 namespace clscope {
 namespace {
 
-void print(const SanitizeResult& result, Terminal& terminal) {
+void printSanitized(const SanitizeResult& result, Terminal& terminal) {
   printPlan(result, terminal);
   if (!result.printed.empty())
     terminal.line("\n" + result.printed);
@@ -32,7 +32,7 @@ const AddSubcommand sanitize({"sanitize", "Find memory and synchronisation fault
                                          "Skip races and uninitialized reads"},
                                         {"--shadow-limit", "/shadowLimit", Flag::number, "BYTES",
                                          "Use less shadow memory, in more passes"}},
-                              typed(print)});
+                              typed(printSanitized)});
 
 } // namespace
 } // namespace clscope

@@ -265,7 +265,7 @@ AnalyzeResult analyze(const Context& context, const AnalyzeRequest& request) {
   return result;
 }
 
-const Command<AnalyzeRequest> command(analyze);
+const Command<AnalyzeRequest> analyzeCommand(analyze);
 
 } // namespace
 

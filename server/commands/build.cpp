@@ -50,7 +50,7 @@ BuildResult build(const Context& context, const BuildRequest& request) {
   return result;
 }
 
-const Command<BuildRequest> command(build);
+const Command<BuildRequest> buildCommand(build);
 
 } // namespace
 } // namespace clscope

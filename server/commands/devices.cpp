@@ -16,7 +16,7 @@ DevicesResult devices(const Context& context, const DevicesRequest& request) {
   return result;
 }
 
-const Command<DevicesRequest> command(devices);
+const Command<DevicesRequest> devicesCommand(devices);
 
 } // namespace
 } // namespace clscope

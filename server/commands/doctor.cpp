@@ -109,7 +109,7 @@ DoctorResult doctor(const Context& context, const DoctorRequest& request) {
   return result;
 }
 
-const Command<DoctorRequest> command(doctor);
+const Command<DoctorRequest> doctorCommand(doctor);
 
 } // namespace
 } // namespace clscope

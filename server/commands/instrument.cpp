@@ -53,7 +53,7 @@ RewritingResult instrument(const Context& context, const RewritingRequest& reque
   return result;
 }
 
-const Command<RewritingRequest> command(instrument);
+const Command<RewritingRequest> instrumentCommand(instrument);
 
 } // namespace
 } // namespace clscope

@@ -87,7 +87,7 @@ ReportResult report(const Context& context, const ReportRequest& request) {
   return made;
 }
 
-const Command<ReportRequest> command(report);
+const Command<ReportRequest> reportCommand(report);
 
 } // namespace
 } // namespace clscope

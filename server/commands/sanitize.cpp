@@ -99,7 +99,7 @@ SanitizeResult sanitize(const Context& context, const SanitizeRequest& request) 
   return result;
 }
 
-const Command<SanitizeRequest> command(sanitize);
+const Command<SanitizeRequest> sanitizeCommand(sanitize);
 
 } // namespace
 } // namespace clscope

@@ -11,7 +11,7 @@ TargetsResult targets(const Context&, const TargetsRequest&) {
   return result;
 }
 
-const Command<TargetsRequest> command(targets);
+const Command<TargetsRequest> targetsCommand(targets);
 const PublishedSchema schema("targets-file", [] {
   return fileSchema<std::map<std::string, TargetSettings>>("The user's clscope targets, by name");
 });

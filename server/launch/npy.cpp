@@ -60,7 +60,7 @@ Literal takeLiteral(std::string_view& rest, int depth = 0) {
   return literal;
 }
 
-uint64_t numberOf(std::string_view digits) {
+uint64_t countOf(std::string_view digits) {
   uint64_t number = 0;
   if (std::from_chars(digits.begin(), digits.end(), number).ec != std::errc())
     damaged();
@@ -88,7 +88,7 @@ struct Layout {
         uint64_t repeats = 1;
         if (member.items.size() > 2)
           for (const Literal& size : member.items[2].items)
-            repeats = times(repeats, numberOf(size.text));
+            repeats = times(repeats, countOf(size.text));
         spend();
         add(member.items[1], repeats);
       }
@@ -98,7 +98,7 @@ struct Layout {
   /// From a code such as "<f4".
   void addScalars(std::string_view code, uint64_t count) {
     if (code.size() >= 3 && code[1] == 'V') {
-      size += times(count, numberOf(code.substr(2)));
+      size += times(count, countOf(code.substr(2)));
       return;
     }
     std::string wanted(code.substr(1));
@@ -169,7 +169,7 @@ Array readNpy(const Bytes& file) {
   item.add(header["descr"], 1);
   uint64_t size = item.size;
   for (const Literal& extent : header["shape"].items)
-    size = times(size, array.shape.emplace_back(numberOf(extent.text)));
+    size = times(size, array.shape.emplace_back(countOf(extent.text)));
   if (size == 0 || item.fields.empty())
     refuse("its array holds no numbers");
   if (array.shape.size() > 64)

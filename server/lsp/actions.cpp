@@ -215,7 +215,7 @@ std::vector<std::string> sourcesOf(const Context& context, const Json& params) {
   return sources;
 }
 
-const Feature features[] = {
+const Feature actionFeatures[] = {
     {"textDocument/codeAction", codeActions, "codeActionProvider"},
     {"textDocument/codeLens", codeLenses,
      [](const Client&, Json& offered) { offered["codeLensProvider"] = Json::object(); }},

@@ -124,7 +124,7 @@ private:
     ConfigFix fix{title + ", in clscope.json", config_};
     std::string glob = "./";
     for (char c : relative(path_, config_))
-      glob += !std::string_view("*?[\\").contains(c) ? std::string{c} : std::string{'\\', c};
+      glob += std::string_view("*?[\\").contains(c) ? std::string{'\\', c} : std::string{c};
     fix.additions.files = {glob};
     return fix;
   }

@@ -173,7 +173,7 @@ Json formatting(Question& question) {
   return list;
 }
 
-const Feature features[] = {
+const Feature structureFeatures[] = {
     {"textDocument/documentSymbol", outline, "documentSymbolProvider"},
     {"workspace/symbol", workspaceSymbols, "workspaceSymbolProvider"},
     {"textDocument/documentLink", links,

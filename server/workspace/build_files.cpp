@@ -68,8 +68,8 @@ std::optional<std::string> eclipsePath(std::string value, const fs::path& projec
                 : project / inWorkspace.lexically_relative(*inWorkspace.begin());
   }
   // Managed builds run in a folder such as Debug, inside the project.
-  return !value.contains("${") ? std::optional(absolutePath(value, project / "Debug"))
-                               : std::nullopt;
+  return value.contains("${") ? std::nullopt
+                              : std::optional(absolutePath(value, project / "Debug"));
 }
 
 /// Returns true once it has read a whole configuration.

@@ -11,7 +11,7 @@
 namespace clscope {
 namespace {
 
-const PublishedSchema schema("config", [] { return fileSchema<Config>("clscope.json"); });
+const PublishedSchema configSchema("config", [] { return fileSchema<Config>("clscope.json"); });
 
 bool matches(const std::string& glob, const std::string& path) {
   if (glob.starts_with("./"))

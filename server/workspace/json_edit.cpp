@@ -55,7 +55,7 @@ std::string append(std::string& text, size_t open, const std::string& entry) {
   std::string gap = lastEnd ? " " : "";
   if (text.find('\n', tail) < close) {
     size_t line = text.rfind('\n', tail - 1) + 1;
-    gap = (!text.contains("\r\n") ? "\n" : "\r\n") +
+    gap = (text.contains("\r\n") ? "\r\n" : "\n") +
           text.substr(line, text.find_first_not_of(" \t", line) - line) +
           (line <= open ? "  " : "");
   }

@@ -15,7 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const PublishedSchema schema("run-file", [] { return fileSchema<Launch>("A clscope run file"); });
+const PublishedSchema runFileSchema("run-file",
+                                    [] { return fileSchema<Launch>("A clscope run file"); });
 
 using PathMap = std::function<std::string(const std::string&)>;
 

@@ -184,7 +184,7 @@ string_view variableAt(string_view text, size_t at) {
       line.remove_prefix(8);
     line.remove_prefix(std::min(line.find_first_not_of("\"'%,( "), line.size()));
     for (auto earlier = std::ranges::count(before, text[at]); earlier > 0; --earlier)
-      line.remove_prefix(!line.contains(',') ? line.size() : line.find(',') + 1);
+      line.remove_prefix(line.contains(',') ? line.find(',') + 1 : line.size());
   }
   line.remove_prefix(std::min(line.find_first_not_of("\"'{$+< "), line.size()));
   line = line.substr(0, line.find_first_of(",)};+<\" "));

@@ -2,10 +2,8 @@
 
 import json
 import re
-import shlex
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -28,34 +26,16 @@ def publish_checkout(destination):
     subprocess.run([*git, *author, "commit", "-qm", "All"], check=True)
 
 
-def share_ccache(debian):
-    """This machine's has just compiled the same files, at the same path."""
-    listed = subprocess.check_output(["ccache", "--show-config"], text=True)
-    settings = dict(re.findall(r"(?m)^\((?!default).*?\) (\w+) = (.*)", listed))
-    settings |= {"cache_dir": "/srv/ccache", "read_only": "true", "temporary_dir": "/tmp"}
-    lines = "".join(f"{name} = {value}\n" for name, value in settings.items())
-    (debian.root / "etc/ccache.conf").write_text(lines + "stats = false\n")
-    cache = subprocess.check_output(["ccache", "--get-config", "cache_dir"], text=True)
-    debian.mounts["/srv/ccache"] = (Path(cache.strip()), "bind,ro")
-    # Where there are any, ccache knows the precompiled headers by these.
-    for checksum in ROOT.glob("build/**/*.pch.sum"):
-        shutil.copy(checksum, debian.make_folder(checksum.parent))
-
-
 def test_the_readmes_commands_work_in_a_clone():
     first, second = re.findall(
         r"(?m)^    (\./dev (?:run|test).*)", (ROOT / "README.md").read_text()
     )
     with fresh_debian("bookworm", "clone") as debian:
         publish_checkout(debian.home / "clscope.git")
-        debian.make_folder(ROOT)
-        here = shlex.quote(str(ROOT))
-        debian.run(f"sudo chown -R user clscope.git; git clone -q file://$PWD/clscope.git {here}")
-        share_ccache(debian)
-        debian.run(f"sudo chown -R user {here}")
-        assert "Lines (counted" in debian.run(f"cd {here}; {first}")
+        debian.run("sudo chown -R user clscope.git; git clone -q file://$PWD/clscope.git")
+        assert "Lines (counted" in debian.run(f"cd clscope; {first}")
         debian.environment["PYTEST_ADDOPTS"] = SAMPLE
-        assert re.search(r"\d+ passed", debian.run(f"cd {here}; {second}"))
+        assert re.search(r"\d+ passed", debian.run(f"cd clscope; {second}"))
 
 
 def test_the_packages_work_without_the_checkout():

@@ -20,8 +20,8 @@ kernel void wild(global int* out) { out[1L << 44] = 1; }
 @pytest.fixture
 def launch(write):
     source = write("k.cl", KERNELS)
-    return (
-        lambda kernel, **more: {
+    return lambda kernel, **more: (
+        {
             "source": source,
             "kernel": kernel,
             "global": [1],
@@ -38,8 +38,10 @@ def works(server, launch):
 def start_endless(server, launch):
     request = server.start("opencl/run", launch("endless", timeout=600, workDoneToken="t"))
     server.wait_for(
-        lambda message: message.get("method") == "$/progress"
-        and "running endless" in message["params"]["value"].get("message", "")
+        lambda message: (
+            message.get("method") == "$/progress"
+            and "running endless" in message["params"]["value"].get("message", "")
+        )
     )
     return request
 

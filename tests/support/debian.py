@@ -37,10 +37,6 @@ class Debian:
         folder = self.root / Path(inside).relative_to("/")
         folder.mkdir(parents=True, exist_ok=True)
         os.chown(folder, USER_ID, USER_ID)
-        # A checkout may lie beneath /root.
-        for parent in Path(inside).parents:
-            above = self.root / parent.relative_to("/")
-            above.chmod(above.stat().st_mode | 0o055)
         return folder
 
     def run(self, script):
@@ -70,20 +66,6 @@ def bootstrap(suite, root):
     (root / "usr/sbin/policy-rc.d").chmod(0o755)
 
 
-def share_updates(suite, root):
-    """With this machine's security updates it has the same headers, and so can use its ccache."""
-    ask = [
-        "apt-get",
-        "indextargets",
-        "--format",
-        "deb $(REPO_URI) $(RELEASE) main",
-        "Origin: Debian",
-    ]
-    sources = set(subprocess.check_output(ask, text=True).splitlines(keepends=True))
-    updates = [line for line in sources if f" {suite}-" in line]
-    (root / "etc/apt/sources.list.d/updates.list").write_text("".join(updates))
-
-
 def share_network_settings(root):
     for name in ("etc/hosts", "etc/resolv.conf"):
         shutil.copy(f"/{name}", root / name)
@@ -105,7 +87,6 @@ def fresh_debian(suite, purpose):
         subprocess.run(["mount", "-t", "tmpfs", "-o", "size=10g", "tmpfs", root], check=True)
         try:
             subprocess.run(["cp", "-aT", base, root], check=True)
-            share_updates(suite, root)
             share_network_settings(root)
             yield Debian(root, CACHE / f"{suite}-{purpose}")
         finally:

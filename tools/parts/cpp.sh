@@ -36,8 +36,8 @@ lint_format() { sources '*.cpp' '*.h' '*.c' | xargs clang-format-22 --dry-run --
 # With CLSCOPE_TIDY set to a pattern, checks only the files that match it.
 lint_tidy() {
   # Clang cannot read GCC's precompiled headers.
-  configure clang build/clang
-  ninja -C build/clang -t targets all | grep -o '^[^:]*\.pch' | xargs ninja -C build/clang --quiet
+  configure tidy build/tidy
+  ninja -C build/tidy -t targets all | grep -o '^[^:]*\.pch' | xargs ninja -C build/tidy --quiet
   sources '*.cpp' | grep -E "${CLSCOPE_TIDY:-.}" | xargs -P "$(nproc)" -n 1 clang-tidy-22 \
-    -p build/clang --quiet --extra-arg=-fno-caret-diagnostics
+    -p build/tidy --quiet --extra-arg=-fno-caret-diagnostics
 }

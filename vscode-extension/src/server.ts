@@ -92,7 +92,7 @@ function shareOtherFiles(client: LanguageClient): void {
 export class Server implements vscode.Disposable {
   private client?: Promise<LanguageClient>;
   private tokens = 0;
-  private readonly log = vscode.window.createOutputChannel("clscope server");
+  private readonly log = vscode.window.createOutputChannel("clscope server", { log: true });
 
   /** Starts the server if it is not running, as after more crashes than the library puts up with. */
   async start(): Promise<LanguageClient> {

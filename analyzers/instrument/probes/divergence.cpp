@@ -9,7 +9,7 @@ namespace clscope::instrument {
 namespace {
 
 // A slot is written again only after the next vote's barrier, by when all have read it.
-constexpr auto code = R"(
+constexpr auto divergenceCode = R"(
 _CS_INLINE bool _cs_anyActive(__private _cs_State* _cs) {
   uint vote = ++_cs->votes;
   if (!_cs->waiting) _cs->ballot[vote & 1] = vote;
@@ -61,7 +61,7 @@ public:
     rewriter_.addState("uint", "leftAt", "0");
     rewriter_.addLocalArray("uint", "ballot", 2);
     rewriter_.atStart(kernel_.entry, "_cs_clearLocal(_cs_ballot, 2); _cs_sync();");
-    rewriter_.addCode(code);
+    rewriter_.addCode(divergenceCode);
     kernel_.forEach<CallExpr>([&](const CallExpr* call) {
       if (isCollective(call))
         rewriter_.wrap(

@@ -4,7 +4,7 @@ namespace clscope::instrument {
 namespace {
 
 // The layout is FaultRecord's.
-constexpr auto code = R"(
+constexpr auto faultCode = R"(
 void _cs_record(volatile __global uint* record, uint x, uint y, uint z,
                                           uint allocation, size_t offset, uint detail, uint rival) {
   uint reach = offset >> 4 > 0xffffffffu ? 0xffffffffu : offset >> 4;
@@ -42,7 +42,8 @@ void addFaultRecords(Rewriter& rewriter) {
   rewriter.define("COUNT_LIMIT", FaultRecord::countLimit);
   rewriter.addHidden("__global uint*", "faults");
   // Intel's compiler for CPUs can crash on a call that it may not inline.
-  rewriter.addCode((rewriter.request.isCpu ? "" : "__attribute__((noinline))") + std::string(code));
+  rewriter.addCode((rewriter.request.isCpu ? "" : "__attribute__((noinline))") +
+                   std::string(faultCode));
 }
 
 std::string faultCall(Fault fault, const std::string& allocation, const std::string& offset,

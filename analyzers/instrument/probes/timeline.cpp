@@ -8,7 +8,7 @@ namespace clscope::instrument {
 namespace {
 
 // The layout is ThreadRecord's. The first record holds the ticket counter.
-constexpr auto code = R"(
+constexpr auto timelineCode = R"(
 _CS_INLINE void _cs_stamp(__private _cs_State* _cs, uint end, uint steps) {
   // A CPU runs a group's work-items in order, so the last one ends the group.
   uint stamper = end && _CS_IS_CPU ? _cs_items() - 1 : 0, rank = _cs_rank();
@@ -39,7 +39,7 @@ void addTimelineProbe(Rewriter& rewriter) {
   rewriter.define("THREAD_STRIDE", request.threads.groupStride);
   rewriter.addHidden("__global uint*", "threads");
   rewriter.addCode(clockCode(request.clock));
-  rewriter.addCode(code);
+  rewriter.addCode(timelineCode);
   std::string steps = "1";
   for (uint32_t i = 0; i < rewriter.result.counters && request.has(Probe::counts); ++i)
     steps += fmt::format(" + _cs->n{}", i);

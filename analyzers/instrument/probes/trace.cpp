@@ -10,7 +10,7 @@ namespace {
 // The layout is TraceEvent's. Logging every lane clogs a GPU's memory pipeline and would swamp the
 // latencies. So they are taken in a launch of their own, with `timing` set, in which one lane of
 // each warp logs. Loads are asynchronous, so one is timed up to a test of its value.
-constexpr auto code = R"(
+constexpr auto traceCode = R"(
 _CS_INLINE bool _cs_logs(__private _cs_State* _cs) { return _cs->logged < _CS_EVENTS; }
 _CS_INLINE __global uint* _cs_strip(__private _cs_State* _cs) {
   return _cs->events + 3 * _CS_EVENTS * (_cs_group() / _CS_TRACE_STRIDE * _CS_TRACES_PER_GROUP + _cs_rank());
@@ -68,7 +68,7 @@ void addTraceProbe(Rewriter& rewriter) {
   rewriter.addState("uint", "logged");
   rewriter.addState("uint", "arrival");
   rewriter.addCode(clockCode(rewriter.request.clock));
-  rewriter.addCode(code);
+  rewriter.addCode(traceCode);
   rewriter.atStart(rewriter.kernel.entry, "_cs_startTrace(_cs);");
 
   for (const Access& access : rewriter.accesses)

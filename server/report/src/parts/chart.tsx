@@ -10,12 +10,12 @@ import {
   text,
   type PlotOptions,
 } from "@observablehq/plot";
-import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState, type MutableRef } from "preact/hooks";
+import type { RefObject, VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Bin } from "protocol";
 import { compact, compactTick, durationTick, greatest } from "../format";
 
-export function useWidth(element: MutableRef<HTMLElement | null>): number {
+export function useWidth(element: RefObject<HTMLElement | null>): number {
   const [width, setWidth] = useState(0);
   useLayoutEffect(() => {
     const measure = (): void => setWidth(element.current?.clientWidth ?? 0);

@@ -114,7 +114,7 @@ export function ChannelGraph(props: Props): VNode {
     <div class="graph" tabIndex={0}>
       <svg
         viewBox={`0 0 ${width} ${height}`}
-        style={{ maxWidth: width, minWidth: width * 0.75 }}
+        style={{ maxWidth: `${width}px`, minWidth: `${width * 0.75}px` }}
         role="img"
         aria-label="Kernels and the channels between them"
       >

@@ -100,14 +100,14 @@ export function Shell({ page }: { page: Page }): VNode {
           ))}
         </div>
       </header>
-      <main
+      <div
         key={index}
         role="tabpanel"
         aria-labelledby={`tab-${index}`}
-        class={current?.fills ? "fills" : "flows"}
+        class={current?.fills ? "panel fills" : "panel flows"}
       >
         {current && <Content tab={current} />}
-      </main>
+      </div>
     </Navigation.Provider>
   );
 }

@@ -18,7 +18,7 @@ export function Assembly({ name, assembly, at, select }: AssemblyProps): VNode {
   const lines = useMemo(() => assembly.map(({ text }) => text), [assembly]);
   const belongs = ({ file, line }: AssemblyLine): boolean => file === at.file && line === at.line;
   // A click here must not scroll away from what was clicked.
-  const clicked = useRef<Place>();
+  const clicked = useRef<Place>(undefined);
   useLayoutEffect(() => {
     if (clicked.current !== at) reveal(listing.current);
   }, [at]);

@@ -192,11 +192,11 @@ export function TimelineView({ whole }: { whole: Timeline }): VNode {
         </ul>
       </div>
       <div class="timeline">
-        <ol class="lanes" style={{ paddingTop: rulerHeight }}>
+        <ol class="lanes" style={{ paddingTop: `${rulerHeight}px` }}>
           {rows.map(({ lane, first }) => (
             <li
               class={first ? "first" : undefined}
-              style={{ height: rowHeight }}
+              style={{ height: `${rowHeight}px` }}
               title={`${lane.name}, in process ${lane.process}`}
             >
               {first && lane.name}
@@ -209,7 +209,7 @@ export function TimelineView({ whole }: { whole: Timeline }): VNode {
             role="application"
             aria-label="Timeline of threads and queues"
             tabIndex={0}
-            style={{ width, height: rulerHeight + rows.length * rowHeight }}
+            style={{ width: `${width}px`, height: `${rulerHeight + rows.length * rowHeight}px` }}
             onWheel={(event) => {
               event.preventDefault();
               const { deltaX, deltaY, offsetX } = event;

@@ -160,27 +160,25 @@ public final class Connection {
   CompletableFuture<Failure> death() {
     return process
         .onExit()
-        .thenApply(
-            ended ->
-                new Failure(
-                    "talk to the server",
-                    "the server ended with status " + ended.exitValue(),
-                    "Try again, which starts a new one. If that ends too, run `clscope doctor`.",
-                    logTail()));
+        .thenApply(ended ->
+            new Failure(
+                "talk to the server",
+                "the server ended with status " + ended.exitValue(),
+                "Try again, which starts a new one. If that ends too, run `clscope doctor`.",
+                logTail()));
   }
 
   /** Does not wait. At the end of its input the server stops its work and its children. */
   void end() {
     CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS)
         .execute(process.toHandle()::destroyForcibly);
-    CompletableFuture.runAsync(
-        () -> {
-          try {
-            process.getOutputStream().close();
-          } catch (IOException endedAlready) {
-            return;
-          }
-        });
+    CompletableFuture.runAsync(() -> {
+      try {
+        process.getOutputStream().close();
+      } catch (IOException endedAlready) {
+        return;
+      }
+    });
   }
 
   private String logTail() {

@@ -60,16 +60,15 @@ public final class Markers {
 
   /** Replaces a file's live problems. */
   static void showLive(Path path, List<Diagnostic> diagnostics) {
-    later(
-        monitor -> {
-          Optional<Source> source = Plugin.documents().at(path);
-          Optional<IFile> file = existing(path);
-          if (file.isPresent()) {
-            mark(file.get(), source, diagnostics);
-          } else if (source.isPresent()) {
-            annotate(source.get(), diagnostics);
-          }
-        });
+    later(monitor -> {
+      Optional<Source> source = Plugin.documents().at(path);
+      Optional<IFile> file = existing(path);
+      if (file.isPresent()) {
+        mark(file.get(), source, diagnostics);
+      } else if (source.isPresent()) {
+        annotate(source.get(), diagnostics);
+      }
+    });
   }
 
   /** Adds the builder's findings, but for those in open files, where live ones say the same. */
@@ -139,7 +138,7 @@ public final class Markers {
 
   private static String describe(Diagnostic diagnostic) {
     Object rule = diagnostic.getCode() == null ? "compile" : diagnostic.getCode().get();
-    return describe(diagnostic.getMessage(), rule.toString());
+    return describe(diagnostic.getMessage().getLeft(), rule.toString());
   }
 
   private static String describe(String message, String rule) {

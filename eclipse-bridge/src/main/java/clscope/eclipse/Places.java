@@ -120,15 +120,13 @@ public final class Places {
   /** Opens a place as results give it: counting from 1, and columns in bytes. */
   public static void open(Path path, int line, int column) {
     open(path)
-        .ifPresent(
-            editor -> {
-              IDocument document = documentOf(editor);
-              int start = offset(document, new Position(Math.max(0, line - 1), 0));
-              byte[] rest = document.get().substring(start).getBytes(StandardCharsets.UTF_8);
-              int bytes = Math.max(0, Math.min(column - 1, rest.length));
-              int before = new String(rest, 0, bytes, StandardCharsets.UTF_8).length();
-              editor.selectAndReveal(
-                  offset(document, new Position(Math.max(0, line - 1), before)), 0);
-            });
+        .ifPresent(editor -> {
+          IDocument document = documentOf(editor);
+          int start = offset(document, new Position(Math.max(0, line - 1), 0));
+          byte[] rest = document.get().substring(start).getBytes(StandardCharsets.UTF_8);
+          int bytes = Math.max(0, Math.min(column - 1, rest.length));
+          int before = new String(rest, 0, bytes, StandardCharsets.UTF_8).length();
+          editor.selectAndReveal(offset(document, new Position(Math.max(0, line - 1), before)), 0);
+        });
   }
 }

@@ -126,15 +126,14 @@ public final class Server {
             }
           },
           writer);
-      reply.whenComplete(
-          (value, error) -> {
-            if (error == null) {
-              answer.complete(value);
-            } else if (!Client.isBrokenPipe(error)) {
-              // A broken pipe is left to `died`, which knows more.
-              answer.completeExceptionally(error);
-            }
-          });
+      reply.whenComplete((value, error) -> {
+        if (error == null) {
+          answer.complete(value);
+        } else if (!Client.isBrokenPipe(error)) {
+          // A broken pipe is left to `died`, which knows more.
+          answer.completeExceptionally(error);
+        }
+      });
     } catch (Failure | RuntimeException e) {
       answer.completeExceptionally(e);
     }
@@ -170,12 +169,11 @@ public final class Server {
       announce(failure);
       synchronizeSoon();
     }
-    pending.forEach(
-        (answer, sentTo) -> {
-          if (sentTo == dead) {
-            answer.completeExceptionally(failure);
-          }
-        });
+    pending.forEach((answer, sentTo) -> {
+      if (sentTo == dead) {
+        answer.completeExceptionally(failure);
+      }
+    });
   }
 
   /** A command that is waiting shows the failure itself. */

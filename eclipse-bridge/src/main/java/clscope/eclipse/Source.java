@@ -100,12 +100,11 @@ public final class Source implements IDocumentListener {
     IAnnotationModel model = buffer.getAnnotationModel();
     model
         .getAnnotationIterator()
-        .forEachRemaining(
-            annotation -> {
-              if (kind.isInstance(annotation)) {
-                model.removeAnnotation(annotation);
-              }
-            });
+        .forEachRemaining(annotation -> {
+          if (kind.isInstance(annotation)) {
+            model.removeAnnotation(annotation);
+          }
+        });
     return model;
   }
 

@@ -34,11 +34,10 @@ public final class Driver implements IStartup {
     } catch (Exception e) {
       e.printStackTrace();
     } finally {
-      Screen.later(
-          () -> {
-            Ide.page().closeAllEditors(false);
-            PlatformUI.getWorkbench().close();
-          });
+      Screen.later(() -> {
+        Ide.page().closeAllEditors(false);
+        PlatformUI.getWorkbench().close();
+      });
     }
   }
 

@@ -72,10 +72,9 @@ final class Editing {
 
   /** In whichever editor has C files. */
   static void hostCode() throws Exception {
-    ui(
-        () ->
-            IDE.openEditor(
-                page(), Ide.project().getFile("host.c"), "org.eclipse.ui.DefaultTextEditor"));
+    ui(() ->
+        IDE.openEditor(
+            page(), Ide.project().getFile("host.c"), "org.eclipse.ui.DefaultTextEditor"));
     replace("\"scale\"", "\"scal\"");
     until(Ide::problems, found -> found.toString().contains("host.c:5: no kernel is named `scal`"));
     var marker = Ide.project().getFile("host.c").findMarkers(null, true, 0)[0];
@@ -146,9 +145,8 @@ final class Editing {
     moveTo("header's");
     TreeItem kernel = row("collide");
     click(
-        ui(
-            () ->
-                kernel.getParent().toDisplay(kernel.getBounds().x + 20, kernel.getBounds().y + 8)));
+        ui(() ->
+            kernel.getParent().toDisplay(kernel.getBounds().x + 20, kernel.getBounds().y + 8)));
     sees(Ide::cursor, "scale.cl:13");
   }
 
@@ -165,12 +163,11 @@ final class Editing {
 
   static void renameInHeader() throws Exception {
     var header =
-        ui(
-            () ->
-                IDE.openEditor(
-                    page(),
-                    Ide.project().getFile("include/decay.h"),
-                    "org.eclipse.ui.DefaultTextEditor"));
+        ui(() ->
+            IDE.openEditor(
+                page(),
+                Ide.project().getFile("include/decay.h"),
+                "org.eclipse.ui.DefaultTextEditor"));
     replace("Loses", "Only loses");
     open("kernels/scale.cl");
     prints(() -> rename("decay(value)", "fade"), "decay.h has unsaved changes");
@@ -203,11 +200,10 @@ final class Editing {
     byte[] text =
         "kernel void k(global int *x) { *x = STEPS + typo; }".getBytes(StandardCharsets.UTF_8);
     file.create(new ByteArrayInputStream(text), true, null);
-    later(
-        () ->
-            PreferencesUtil.createPropertyDialogOn(
-                    null, Ide.project(), "clscope.eclipse.properties", null, null)
-                .open());
+    later(() ->
+        PreferencesUtil.createPropertyDialogOn(
+                null, Ide.project(), "clscope.eclipse.properties", null, null)
+            .open());
     Button box = find(Button.class, each -> each.getText().contains("on each build"));
     act(() -> box.setSelection(true));
     push("Apply and Close");

@@ -75,13 +75,12 @@ final class Ide {
   static List<String> problems() throws CoreException {
     return Arrays.stream(
             project().findMarkers("clscope.eclipse.problem", true, IResource.DEPTH_INFINITE))
-        .map(
-            marker ->
-                "%s:%d: %s"
-                    .formatted(
-                        marker.getResource().getName(),
-                        marker.getAttribute(IMarker.LINE_NUMBER, 0),
-                        marker.getAttribute(IMarker.MESSAGE, "")))
+        .map(marker ->
+            "%s:%d: %s"
+                .formatted(
+                    marker.getResource().getName(),
+                    marker.getAttribute(IMarker.LINE_NUMBER, 0),
+                    marker.getAttribute(IMarker.MESSAGE, "")))
         .toList();
   }
 
@@ -96,12 +95,11 @@ final class Ide {
   /** Opens the file as it is on disk, with the keyboard's focus. */
   static void open(String path) throws Exception {
     ui(() -> IDE.openEditor(page(), project().getFile(path)));
-    act(
-        () -> {
-          if (editor().isDirty()) {
-            editor().doRevertToSaved();
-          }
-        });
+    act(() -> {
+      if (editor().isDirty()) {
+        editor().doRevertToSaved();
+      }
+    });
     focus();
   }
 
@@ -116,13 +114,12 @@ final class Ide {
 
   /** Leaves the cursor after the new text. */
   static void replace(String old, String with) throws Exception {
-    ui(
-        () -> {
-          int at = text().indexOf(old);
-          document().replace(at, old.length(), with);
-          editor().selectAndReveal(at + with.length(), 0);
-          return null;
-        });
+    ui(() -> {
+      int at = text().indexOf(old);
+      document().replace(at, old.length(), with);
+      editor().selectAndReveal(at + with.length(), 0);
+      return null;
+    });
   }
 
   static void moveTo(String word) throws Exception {

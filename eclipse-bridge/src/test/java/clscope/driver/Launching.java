@@ -54,11 +54,9 @@ final class Launching {
         () -> {
           until(() -> widget().getLineVerticalIndent(line), height -> height > 0);
           click(
-              ui(
-                  () ->
-                      widget()
-                          .toDisplay(
-                              widget().getLeftMargin() + 10, widget().getLinePixel(line) + 8)));
+              ui(() ->
+                  widget()
+                      .toDisplay(widget().getLeftMargin() + 10, widget().getLinePixel(line) + 8)));
         },
         () -> Ide.console().substring(before),
         "== Run");

@@ -134,11 +134,10 @@ final class Screen {
 
   static <T extends Control> T after(String label, Class<T> type) throws Exception {
     Label found = find(Label.class, each -> plain(each.getText()).equals(label));
-    return ui(
-        () -> {
-          List<Control> siblings = List.of(found.getParent().getChildren());
-          return type.cast(siblings.get(siblings.indexOf(found) + 1));
-        });
+    return ui(() -> {
+      List<Control> siblings = List.of(found.getParent().getChildren());
+      return type.cast(siblings.get(siblings.indexOf(found) + 1));
+    });
   }
 
   /** Of buttons with one label, that of the newest window. */
@@ -161,22 +160,21 @@ final class Screen {
   /** Chooses from a control's context menu, by the ends of the labels on the way. */
   static void choose(Control control, String... path) throws Exception {
     select(
-        ui(
-            () -> {
-              Menu menu = control.getMenu();
-              MenuItem item = null;
-              for (String label : path) {
-                menu.notifyListeners(SWT.Show, new Event());
-                List<MenuItem> items = List.of(menu.getItems());
-                item =
-                    items.stream()
-                        .filter(each -> plain(each.getText()).endsWith(label))
-                        .findFirst()
-                        .orElseThrow(() -> new AssertionError(label + " is not in " + items));
-                menu = item.getMenu();
-              }
-              return item;
-            }));
+        ui(() -> {
+          Menu menu = control.getMenu();
+          MenuItem item = null;
+          for (String label : path) {
+            menu.notifyListeners(SWT.Show, new Event());
+            List<MenuItem> items = List.of(menu.getItems());
+            item =
+                items.stream()
+                    .filter(each -> plain(each.getText()).endsWith(label))
+                    .findFirst()
+                    .orElseThrow(() -> new AssertionError(label + " is not in " + items));
+            menu = item.getMenu();
+          }
+          return item;
+        }));
     later(() -> control.getMenu().notifyListeners(SWT.Hide, new Event()));
   }
 
@@ -198,30 +196,24 @@ final class Screen {
   }
 
   static void closePopups() throws Exception {
-    act(
-        () ->
-            all(Shell.class).stream()
-                .filter(
-                    shell ->
-                        !shell.isDisposed()
-                            && shell.getParent() != null
-                            && !shell.getText().isEmpty())
-                .forEach(Shell::close));
+    act(() ->
+        all(Shell.class).stream()
+            .filter(shell ->
+                !shell.isDisposed() && shell.getParent() != null && !shell.getText().isEmpty())
+            .forEach(Shell::close));
   }
 
   static void shoot(String name) throws Exception {
-    act(
-        () -> {
-          Image image =
-              new Image(display(), display().getBounds().width, display().getBounds().height);
-          GC screen = new GC(display());
-          screen.copyArea(image, 0, 0);
-          screen.dispose();
-          ImageLoader saver = new ImageLoader();
-          saver.data = new ImageData[] {image.getImageData()};
-          saver.save(System.getProperty("out") + "/" + name + ".png", SWT.IMAGE_PNG);
-          image.dispose();
-        });
+    act(() -> {
+      Image image = new Image(display(), display().getBounds().width, display().getBounds().height);
+      GC screen = new GC(display());
+      screen.copyArea(image, 0, 0);
+      screen.dispose();
+      ImageLoader saver = new ImageLoader();
+      saver.data = new ImageData[] {image.getImageData()};
+      saver.save(System.getProperty("out") + "/" + name + ".png", SWT.IMAGE_PNG);
+      image.dispose();
+    });
   }
 
   /** Does not wait, since the widget may open a dialog. */

@@ -51,11 +51,9 @@ final class Setup {
   }
 
   static void preferencePage() throws Exception {
-    later(
-        () ->
-            PreferencesUtil.createPreferenceDialogOn(
-                    null, "clscope.eclipse.preferences", null, null)
-                .open());
+    later(() ->
+        PreferencesUtil.createPreferenceDialogOn(null, "clscope.eclipse.preferences", null, null)
+            .open());
     Text path = after("Server:", Text.class);
     act(() -> path.setText(System.getProperty("server")));
     push("Apply and Close");

@@ -36,12 +36,11 @@ final class Timing {
     Screen.act(() -> editor().selectAndReveal(at, 0));
     long start = System.nanoTime();
     long held =
-        ui(
-            () -> {
-              long before = System.nanoTime();
-              document().replace(at, 0, "typo;");
-              return System.nanoTime() - before;
-            });
+        ui(() -> {
+          long before = System.nanoTime();
+          document().replace(at, 0, "typo;");
+          return System.nanoTime() - before;
+        });
     while (!Ide.problems().toString().contains("'typo'")) {
       Screen.check(System.nanoTime() - start < TimeUnit.MINUTES.toNanos(1), "no marker");
       Thread.sleep(2);

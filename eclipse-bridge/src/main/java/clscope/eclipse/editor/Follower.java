@@ -39,11 +39,10 @@ final class Follower {
 
   /** Runs the task on the UI thread, unless the text is no longer that of this version. */
   void ifCurrent(int version, Runnable task) {
-    Plugin.onUi(
-        () -> {
-          if (source != null && source.version() == version) {
-            task.run();
-          }
-        });
+    Plugin.onUi(() -> {
+      if (source != null && source.version() == version) {
+        task.run();
+      }
+    });
   }
 }

@@ -43,12 +43,11 @@ public final class Heat extends Annotation implements IAnnotationPresentation {
   }
 
   public static void show(Source source) {
-    Plugin.onUi(
-        () -> {
-          if (Plugin.documents().all().contains(source)) {
-            annotate(source, profile);
-          }
-        });
+    Plugin.onUi(() -> {
+      if (Plugin.documents().all().contains(source)) {
+        annotate(source, profile);
+      }
+    });
   }
 
   private static void annotate(Source source, List<JsonObject> lines) {

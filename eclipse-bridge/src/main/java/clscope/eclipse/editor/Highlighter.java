@@ -92,17 +92,15 @@ public final class Highlighter extends PresentationReconciler implements IDocume
           .thenAccept(found -> follower.ifCurrent(version, () -> show(found, false)));
     }
     Plugin.server()
-        .ask(
-            server ->
-                server
-                    .documents()
-                    .semanticTokensFull(new SemanticTokensParams(source.id()))
-                    .thenApplyAsync(
-                        tokens ->
-                            Styles.semantic(
-                                text,
-                                server.capabilities().getSemanticTokensProvider().getLegend(),
-                                tokens.getData())))
+        .ask(server ->
+            server
+                .documents()
+                .semanticTokensFull(new SemanticTokensParams(source.id()))
+                .thenApplyAsync(tokens ->
+                    Styles.semantic(
+                        text,
+                        server.capabilities().getSemanticTokensProvider().getLegend(),
+                        tokens.getData())))
         .thenAccept(found -> follower.ifCurrent(version, () -> show(found, true)));
   }
 

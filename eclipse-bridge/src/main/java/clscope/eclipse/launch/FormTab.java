@@ -147,12 +147,11 @@ abstract class FormTab extends AbstractLaunchConfigurationTab {
           }
           Runnable report = outcome;
           if (!monitor.isCanceled()) {
-            Plugin.onUi(
-                () -> {
-                  if (!getControl().isDisposed()) {
-                    report.run();
-                  }
-                });
+            Plugin.onUi(() -> {
+              if (!getControl().isDisposed()) {
+                report.run();
+              }
+            });
           }
         });
   }

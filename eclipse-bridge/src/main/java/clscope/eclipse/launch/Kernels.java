@@ -66,12 +66,11 @@ public final class Kernels {
   }
 
   static void openDialog(ILaunchConfiguration configuration, String group) {
-    Plugin.onUi(
-        () ->
-            DebugUITools.openLaunchConfigurationDialogOnGroup(
-                Plugin.page().getWorkbenchWindow().getShell(),
-                new StructuredSelection(configuration),
-                group));
+    Plugin.onUi(() ->
+        DebugUITools.openLaunchConfigurationDialogOnGroup(
+            Plugin.page().getWorkbenchWindow().getShell(),
+            new StructuredSelection(configuration),
+            group));
   }
 
   private static ILaunchConfiguration saved(ILaunchConfiguration configuration)
@@ -113,24 +112,22 @@ public final class Kernels {
   static <T> void pick(
       String question, Collection<T> choices, Function<T, String> label, Consumer<T> then) {
     List<T> all = List.copyOf(choices);
-    Plugin.onUi(
-        () -> {
-          if (all.size() == 1) {
-            then.accept(all.get(0));
-            return;
-          }
-          var dialog =
-              new ElementListSelectionDialog(
-                  Plugin.page().getWorkbenchWindow().getShell(),
-                  LabelProvider.createTextProvider(
-                      item -> label.apply(all.get(all.indexOf(item)))));
-          dialog.setTitle("OpenCL");
-          dialog.setMessage(question);
-          dialog.setElements(all.toArray());
-          if (dialog.open() == Window.OK) {
-            then.accept(all.get(all.indexOf(dialog.getFirstResult())));
-          }
-        });
+    Plugin.onUi(() -> {
+      if (all.size() == 1) {
+        then.accept(all.get(0));
+        return;
+      }
+      var dialog =
+          new ElementListSelectionDialog(
+              Plugin.page().getWorkbenchWindow().getShell(),
+              LabelProvider.createTextProvider(item -> label.apply(all.get(all.indexOf(item)))));
+      dialog.setTitle("OpenCL");
+      dialog.setMessage(question);
+      dialog.setElements(all.toArray());
+      if (dialog.open() == Window.OK) {
+        then.accept(all.get(all.indexOf(dialog.getFirstResult())));
+      }
+    });
   }
 
   /** The saved one, or else a new one that is not saved yet. */

@@ -96,9 +96,8 @@ record Settings(ILaunchConfiguration configuration) {
   JsonObject launch() throws Failure, CoreException {
     Map<String, String> arguments = arguments();
     Path source = source();
-    arguments.replaceAll(
-        (name, value) ->
-            value.startsWith("@") ? "@" + source.resolveSibling(value.substring(1)) : value);
+    arguments.replaceAll((name, value) ->
+        value.startsWith("@") ? "@" + source.resolveSibling(value.substring(1)) : value);
     return Json.with(
         build(),
         "kernel",

@@ -103,15 +103,14 @@ public final class Builder extends IncrementalProjectBuilder {
   private List<String> sources() throws CoreException {
     List<String> sources = new ArrayList<>();
     getProject()
-        .accept(
-            resource -> {
-              if (resource instanceof IFile
-                  && !resource.isDerived()
-                  && Documents.isSource(resource.getName())) {
-                Places.behind(resource).ifPresent(path -> sources.add(path.toString()));
-              }
-              return !resource.isDerived();
-            });
+        .accept(resource -> {
+          if (resource instanceof IFile
+              && !resource.isDerived()
+              && Documents.isSource(resource.getName())) {
+            Places.behind(resource).ifPresent(path -> sources.add(path.toString()));
+          }
+          return !resource.isDerived();
+        });
     return sources;
   }
 

@@ -102,12 +102,11 @@ public final class DevicesView extends ViewPart {
           } catch (Failure failure) {
             rows.addAll(failure(failure.data()));
           }
-          Plugin.onUi(
-              () -> {
-                if (!tree.getTree().isDisposed()) {
-                  show.accept(rows);
-                }
-              });
+          Plugin.onUi(() -> {
+            if (!tree.getTree().isDisposed()) {
+              show.accept(rows);
+            }
+          });
         });
   }
 

@@ -123,12 +123,11 @@ public final class ReportView extends ViewPart {
         launch -> Trace.capture(latest.result(), launch[0] + ":" + whole(launch[1])));
     hook("clscopeTimeline", window -> zoom(whole(window[0]), whole(window[1])));
     browser.addProgressListener(
-        ProgressListener.completedAdapter(
-            event -> {
-              boolean dark = message.getBackground().getRGB().getHSB()[2] < 0.5;
-              browser.execute(
-                  "document.documentElement.dataset.theme = '" + (dark ? "dark" : "light") + "'");
-            }));
+        ProgressListener.completedAdapter(event -> {
+          boolean dark = message.getBackground().getRGB().getHSB()[2] < 0.5;
+          browser.execute(
+              "document.documentElement.dataset.theme = '" + (dark ? "dark" : "light") + "'");
+        }));
   }
 
   private void hook(String name, Consumer<Object[]> action) {
@@ -156,12 +155,11 @@ public final class ReportView extends ViewPart {
             monitor -> {
               String timeline =
                   Json.text(Plugin.server().call("timeline", params, monitor), "timeline");
-              Plugin.onUi(
-                  () -> {
-                    if (page == latest && !browser.isDisposed()) {
-                      browser.execute("window.clscopeShowTimeline(" + timeline + ")");
-                    }
-                  });
+              Plugin.onUi(() -> {
+                if (page == latest && !browser.isDisposed()) {
+                  browser.execute("window.clscopeShowTimeline(" + timeline + ")");
+                }
+              });
             });
   }
 
