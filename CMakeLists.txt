@@ -12,7 +12,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -pthread)
-add_compile_definitions(CLSCOPE_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(CLSCOPE_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=300)
 add_link_options(-Wl,--gc-sections -pthread)
 # Debian's C++ runtime is older than the compiler's, and some drivers bring a third. Ours is linked
 # in, and hidden from the libraries that use another.

@@ -4,7 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/build/bin/targets/${CLS
 add_link_options(-s)
 add_compile_options(-g0 -fvisibility-inlines-hidden)
 add_compile_definitions(FMT_HEADER_ONLY _FILE_OFFSET_BITS=64)
-set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+set(CMAKE_UNITY_BUILD ON)
 
 # These libraries are only headers. They are linked into a folder of their own, since this
 # machine's C library lies beside them.
@@ -22,7 +22,3 @@ endforeach()
 
 add_subdirectory(server/agent)
 add_subdirectory(server/tracer)
-# Most of the time goes on the same headers and templates, so this is three times as fast.
-set_target_properties(clscope-agent PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-# In one file, the first to include OpenCL's headers decides what they call deprecated.
-target_compile_options(clscope-agent PRIVATE -Wno-deprecated-declarations)

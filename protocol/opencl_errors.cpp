@@ -1,6 +1,5 @@
 #include "protocol/opencl_errors.h"
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_ext.h>
 
 namespace clscope {

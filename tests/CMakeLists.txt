@@ -1,7 +1,6 @@
 find_package(GTest REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${sources})
-target_precompile_headers(unit-tests PRIVATE <gmock/gmock.h> <nlohmann/json.hpp> <fmt/format.h>)
 target_link_libraries(unit-tests PRIVATE fuzz-targets server analyzers GTest::gmock_main rapidcheck)
 
 add_library(fuzz-targets STATIC fuzz/targets.cpp)

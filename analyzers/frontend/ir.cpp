@@ -159,7 +159,7 @@ void pinOverrunArrays(Function& kernel) {
 
 bool isChannel(const Value& object) {
   const auto* variable = dyn_cast<GlobalVariable>(&object);
-  const Type* type = variable ? variable->getValueType() : object.getType();
+  const llvm::Type* type = variable ? variable->getValueType() : object.getType();
   while (type->isArrayTy())
     type = type->getArrayElementType();
   return type->isStructTy() &&
@@ -181,8 +181,9 @@ void passChannelsByAddress(Function& kernel) {
 
 } // namespace
 
-std::unique_ptr<Module> compileToIr(const SourceInput& input, bool fp64, LLVMContext& context,
-                                    std::vector<Finding>& findings, const KernelChoice& choice) {
+std::unique_ptr<llvm::Module> compileToIr(const SourceInput& input, bool fp64, LLVMContext& context,
+                                          std::vector<Finding>& findings,
+                                          const KernelChoice& choice) {
   // At -O0 Clang leaves out the bodies of inline functions.
   std::vector<std::string> extra{"-O1",
                                  "-disable-llvm-passes",

@@ -33,7 +33,9 @@ BuiltinCall::Kind kindOf(StringRef name, bool takesPointer) {
       .Default(takesPointer ? foreign : pure);
 }
 
-uint32_t allLanes(const Type* type) { return (uint64_t(1) << std::min(laneCount(type), 32U)) - 1; }
+uint32_t allLanes(const llvm::Type* type) {
+  return (uint64_t(1) << std::min(laneCount(type), 32U)) - 1;
+}
 
 /// The lanes in which the stored vector differs from what was just loaded from the same place.
 std::optional<uint32_t> replacedLanes(const StoreInst& store) {
@@ -90,14 +92,14 @@ BuiltinCall::BuiltinCall(const CallBase& call) {
 
 VectorTransfer::VectorTransfer(const CallBase& call) {
   BuiltinCall builtin(call);
-  Type* type =
+  llvm::Type* type =
       builtin.kind == BuiltinCall::vectorLoad ? call.getType() : call.getArgOperand(0)->getType();
   uint64_t scalar = builtin.name.contains("_half") ? 2 : type->getScalarSizeInBits() / 8;
   bytes = scalar * laneCount(type);
   step = builtin.name.contains("a_half3") ? 8 : bytes;
 }
 
-unsigned laneCount(const Type* type) {
+unsigned laneCount(const llvm::Type* type) {
   const auto* vector = dyn_cast<FixedVectorType>(type);
   return vector ? vector->getNumElements() : 1;
 }

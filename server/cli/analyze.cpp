@@ -15,7 +15,7 @@ Terminal::Row rowOf(std::string label, const InstructionMix& mix) {
   return row;
 }
 
-std::string placeOf(const std::string& file, uint32_t line, const KernelAnalysis& kernel) {
+std::string placeInKernel(const std::string& file, uint32_t line, const KernelAnalysis& kernel) {
   return file == kernel.file
              ? fmt::format("line {}", line)
              : fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line);
@@ -26,7 +26,7 @@ void printMix(const KernelAnalysis& kernel, bool byLine, Terminal& terminal) {
                                   rowOf("per work-item", kernel.cost.perWorkItem)};
   if (byLine)
     for (const LineCost& line : kernel.lines)
-      rows.push_back(rowOf("  " + placeOf(line.file, line.line, kernel), line.perWorkItem));
+      rows.push_back(rowOf("  " + placeInKernel(line.file, line.line, kernel), line.perWorkItem));
   Terminal::Row header{"modelled"};
   for (std::string_view name : namesOf<InstructionMix>())
     header.emplace_back(name);
@@ -70,7 +70,7 @@ void printResources(const KernelAnalysis& kernel, Terminal& terminal) {
                                   occupancy->waves, occupancy->maxWaves, occupancy->groupSize,
                                   occupancy->limiter, nameOf(occupancy->origin))});
   for (const LoopCost& loop : kernel.loops)
-    rows.push_back({"loop", fmt::format("{}: {}", placeOf(loop.file, loop.line, kernel),
+    rows.push_back({"loop", fmt::format("{}: {}", placeInKernel(loop.file, loop.line, kernel),
                                         loop.trips == 1U ? "1 trip at most"
                                         : loop.trips ? formatCount(*loop.trips) + " trips at most"
                                                      : "unknown trips, counted once")});
@@ -82,7 +82,7 @@ void printResources(const KernelAnalysis& kernel, Terminal& terminal) {
 void printAccesses(const KernelAnalysis& kernel, Terminal& terminal) {
   std::vector<Terminal::Row> rows;
   for (const AccessPattern& access : kernel.accesses)
-    rows.push_back({placeOf(access.file, access.line, kernel),
+    rows.push_back({placeInKernel(access.file, access.line, kernel),
                     fmt::format("{} {}", access.write ? "writes" : "reads", access.array),
                     access.local ? "local" : "global", formatBytes(access.bytes),
                     access.strideBytes ? fmt::format("{} B", *access.strideBytes) : "?",
@@ -97,7 +97,7 @@ void printAccesses(const KernelAnalysis& kernel, Terminal& terminal) {
 void printListings(const KernelAnalysis& kernel, Terminal& terminal) {
   std::string last;
   for (const AssemblyLine& line : kernel.assembly) {
-    if (std::string place = line.line ? placeOf(*line.file, *line.line, kernel) : last;
+    if (std::string place = line.line ? placeInKernel(*line.file, *line.line, kernel) : last;
         place != last)
       terminal.line("  ; " + (last = place), Style::dim);
     terminal.line("  " + line.text);

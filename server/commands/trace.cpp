@@ -14,7 +14,6 @@
 #include "server/trace/timeline.h"
 #include "server/workspace/files.h"
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include "protocol/intel_fpga.h"
 
 #include <fmt/format.h>
@@ -157,11 +156,9 @@ TraceResult traceApplication(const Context& context, const TraceRequest& given) 
   std::string captureFolder = absolutePath(request.captureFolder.value_or(absolutePath(
       "clscope-captures", absolutePath(isRemote(request) ? "." : request.folder.value_or(".")))));
   auto write = [&](const Log& from, const std::vector<KernelSummary>& kernels,
-                   std::vector<Capture> captures) {
-    for (Capture& capture : captures) {
-      writeCapture(context, from, kernels, captureFolder, capture);
-      result.captures.push_back(capture);
-    }
+                   std::span<const Capture> captures) {
+    for (const Capture& capture : captures)
+      writeCapture(context, from, kernels, captureFolder, result.captures.emplace_back(capture));
   };
   write(*log, result.kernels, chosen);
 

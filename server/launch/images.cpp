@@ -4,7 +4,6 @@
 #include "server/launch/scalars.h"
 #include "server/workspace/files.h"
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
@@ -126,7 +125,7 @@ Image imageOf(const Json& value, const Parameter& parameter, const std::string& 
         fmt::format("an image that is used as {} cannot hold {}", nameOf(seen), nameOf(stored)),
         fmt::format("Save it as a.astype(numpy.{}).", nameOf(seen))};
   const ChannelType& type = image.type ? named(types, *image.type, "type") : *suited;
-  const ChannelOrder& order = named(orders, image.order.value_or("RGBA"), "order");
+  ChannelOrder order = named(orders, image.order.value_or("RGBA"), "order");
   ValueType pixel{fmt::format("{} {}", order.name, type.name),
                   order.channels * sizeOf(type.stored),
                   {{"", type.stored, 0, order.channels}}};

@@ -10,7 +10,6 @@
 #include "server/workspace/cache.h"
 #include "server/workspace/files.h"
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include "protocol/intel_fpga.h"
 
 #include <fmt/format.h>

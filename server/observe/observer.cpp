@@ -3,7 +3,6 @@
 #include "server/process/workers.h"
 #include "server/targets/dialect.h"
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <fmt/format.h>
 

@@ -2,7 +2,6 @@
 
 #include "protocol/opencl_errors.h"
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include "protocol/intel_fpga.h"
 
 #include <fmt/format.h>

@@ -6,7 +6,6 @@
 #include "server/launch/scalars.h"
 #include "server/workspace/files.h"
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <boost/algorithm/hex.hpp>
 #include <fmt/format.h>
