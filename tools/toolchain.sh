@@ -49,13 +49,19 @@ fetch_node() { from_conda node "nodejs=$1" && expose "$toolchain"/node/bin/{node
 
 fetch_python3() { from_conda python "python=$1" && expose "$toolchain/python/bin/python3"; }
 
-fetch_javac() { from_conda java "openjdk=$1" maven && expose "$toolchain"/java/bin/java{,c}; }
+fetch_javac() {
+  from_conda java "openjdk=$1"
+  # So that it trusts the authorities that this system does.
+  install_apt default-jre-headless
+  cp --remove-destination /etc/ssl/certs/java/cacerts "$toolchain/java/lib/jvm/lib/security/cacerts"
+  expose "$toolchain"/java/bin/java{,c}
+}
 
-# conda-forge's Maven is older, but can fetch the newer one.
+# Debian's Maven is older, but can fetch the newer one.
 fetch_mvn() {
   local release=$1.3
-  [[ -x $toolchain/java/bin/mvn ]] || fetch_javac "${least_version[javac]}"
-  (cd "$toolchain" && java/bin/mvn -B -q dependency:unpack -DoutputDirectory=. \
-    -Dartifact="org.apache.maven:apache-maven:$release:tar.gz:bin")
+  install_apt maven
+  (cd "$toolchain" && /usr/bin/mvn -B -q org.apache.maven.plugins:maven-dependency-plugin:3.11.0:unpack \
+    -Dartifact="org.apache.maven:apache-maven:$release:tar.gz:bin" -DoutputDirectory=.)
   expose "$toolchain/apache-maven-$release/bin/mvn"
 }
