@@ -36,3 +36,6 @@ add_subdirectory(analyzers)
 add_subdirectory(server)
 add_subdirectory(tests EXCLUDE_FROM_ALL)
 include(cmake/install.cmake)
+
+add_library(tidy-own-code MODULE EXCLUDE_FROM_ALL tools/tidy/own_code.cpp)
+target_include_directories(tidy-own-code SYSTEM PRIVATE /usr/lib/llvm-22/include)

@@ -40,7 +40,7 @@ std::optional<Term> bitwiseAnd(Term a, Term b) {
   for (auto [x, y] : {std::pair(a, b), std::pair(b, a)}) {
     if (auto mask = y.constant())
       return x.constant() ? Term(x->value & *mask) : masked(x, *mask);
-    if (x->range.low >= 0 && int(std::bit_width(uint64_t(x->range.high))) <= trailingZeros(y))
+    if (x->range.low >= 0 && std::bit_width(uint64_t(x->range.high)) <= trailingZeros(y))
       return 0;
   }
   if (a->isTruth() && b->isTruth())

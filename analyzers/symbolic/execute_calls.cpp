@@ -35,7 +35,7 @@ std::optional<Term> integerBuiltin(StringRef name, ArrayRef<Term> in, Range limi
   if (name.starts_with("convert_") && !name.contains("_sat"))
     return in[0];
   if (auto value = in[0].constant(); value >= 0 && (name == "clz" || name == "popcount"))
-    return name == "clz" ? int(bits) - int(std::bit_width(uint64_t(*value)))
+    return name == "clz" ? int(bits) - std::bit_width(uint64_t(*value))
                          : std::popcount(uint64_t(*value));
   return std::nullopt;
 }

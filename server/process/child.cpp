@@ -113,7 +113,7 @@ Child::~Child() {
 bool Child::running() const { return statusOf(pid_, WNOHANG).si_pid == 0; }
 
 void Child::waitFor(double seconds) const {
-  for (double waited = 0; waited < seconds && running(); waited += 0.001)
+  for (int waitedMs = 0; waitedMs < seconds * 1000 && running(); ++waitedMs)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 

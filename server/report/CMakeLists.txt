@@ -11,7 +11,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(report-page STATIC page.cpp ${page})
-set_source_files_properties(page.cpp PROPERTIES OBJECT_DEPENDS ${page})
+set_source_files_properties(page.cpp PROPERTIES OBJECT_DEPENDS ${page} SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(report-page PRIVATE CLSCOPE_PAGE="${page}")
 # On the interface alone, so that the rest of the server need not wait for the bundle.
 target_link_libraries(server INTERFACE report-page)

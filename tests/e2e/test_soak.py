@@ -5,9 +5,9 @@ import concurrent.futures
 import contextlib
 import os
 import random
-import signal
 from pathlib import Path
 
+import psutil
 import pytest
 
 from support.client import PATIENCE
@@ -68,17 +68,12 @@ class Soak:
             self.judge(method, refusal, self.editor.start(method, params), disturbed=False)
 
     def kill_one(self):
-        """By a handle that is checked once open, since a process ID can be used again."""
-        with contextlib.suppress(OSError, IndexError):
-            child = self.random.choice(descendants(self.pid))
-            handle = os.pidfd_open(child)
-            try:
-                name = Path(f"/proc/{child}/comm").read_text().strip()
-                if name in ("clscope-agent", "clscope-worker") and child in descendants(self.pid):
-                    signal.pidfd_send_signal(handle, signal.SIGKILL)
-                    self.outcomes["kills"] += 1
-            finally:
-                os.close(handle)
+        """psutil sends no signal to a process ID that has been used again."""
+        with contextlib.suppress(psutil.Error, IndexError):
+            child = self.random.choice(psutil.Process(self.pid).children(recursive=True))
+            if child.name() in ("clscope-agent", "clscope-worker"):
+                child.kill()
+                self.outcomes["kills"] += 1
 
     def judge(self, method, refusal, request, disturbed):
         reply = request.result(PATIENCE)

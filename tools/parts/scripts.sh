@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # venv and rattler come from install.sh and toolchain.sh.
 
 pip_needs test pytest==9.2.0 pytest-xdist==3.9.0 numpy==2.6.0 pillow==13.1.0 jsonschema==4.26.0 \
-  pyopencl==2026.1.5
+  psutil==7.2.2 pyopencl==2026.1.5
 # The conda project's own client, for the drivers and the IDE that Debian lacks.
 pip_needs test "$rattler"
 apt_needs lint shellcheck
