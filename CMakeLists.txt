@@ -14,15 +14,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -pthread)
 add_compile_definitions(CLSCOPE_VERSION="${PROJECT_VERSION}" CL_TARGET_OPENCL_VERSION=300)
 add_link_options(-Wl,--gc-sections -pthread)
-# Debian's C++ runtime is older than the compiler's, and some drivers bring a third. Ours is linked
-# in, and hidden from the libraries that use another.
-add_link_options(-static-libstdc++ -static-libgcc -Wl,--exclude-libs=libstdc++.a:libgcc_eh.a)
+# Debian's C++ runtime is older than the compiler's, and some drivers bring a third.
+add_link_options(-static-libstdc++ -static-libgcc)
 include_directories(${PROJECT_SOURCE_DIR})
 
 if(CLSCOPE_PLATFORM)
   include(cmake/device.cmake)
   return()
 endif()
+
+# The libraries that use another runtime must not see ours.
+add_link_options(-Wl,--exclude-libs=libstdc++.a:libgcc_eh.a)
 
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(nlohmann_json 3.11 REQUIRED)
