@@ -15,8 +15,10 @@ install(FILES /usr/lib/clc/amdgcn--amdhsa.bc /usr/lib/clc/nvptx64--nvidiacl.bc
         DESTINATION ${bundled})
 
 # The archive adds shared libraries there. Unlike a RUNPATH, an RPATH also serves their own needs.
+# Built without it, the programs would have an empty one, which means the current folder.
 foreach(program clscope clscope-worker)
-  set_target_properties(${program} PROPERTIES INSTALL_RPATH "$ORIGIN/bundled")
+  set_target_properties(${program} PROPERTIES INSTALL_RPATH "$ORIGIN/bundled"
+                        BUILD_WITH_INSTALL_RPATH ON)
   target_link_options(${program} PRIVATE -Wl,--disable-new-dtags)
 endforeach()
 

@@ -242,3 +242,8 @@ def test_dividing_a_file_among_cores_changes_nothing(server, write, last):
     findings, kernels = analysed(text.replace("kernel void", "kernel\tvoid"))
     assert findings and len(kernels) == (0 if "undeclared" in last else 16)
     assert analysed(text) == (findings, kernels)
+
+
+def test_no_library_is_loaded_from_the_current_folder(write, tmp_path):
+    write("libz.so.1", "not a library")
+    assert "data-race" in clscope("analyze", write("r.cl", RACY), cwd=tmp_path, status=1).stdout
