@@ -54,5 +54,7 @@ def build_for(platform, root, folder):
     compiler = (Path(ziglang.__path__[0]) / "zig", "cc", "-target", f"{triple}.2.17")
     (folder / "CL").symlink_to("/usr/include/CL")
     library = root / "usr/lib" / triple / "libOpenCL.so.1"
-    build("application.c", folder / "application", f"-I{folder}", library, compiler=compiler)
+    # The loader needs the board's own C library, which is newer.
+    options = (f"-I{folder}", library, "-Wl,--allow-shlib-undefined")
+    build("application.c", folder / "application", *options, compiler=compiler)
     return "/tmp/application"
