@@ -157,11 +157,12 @@ def fix_host_code(code):
     code.open("host.c")
     code.show_problems()
     expect(code.problems).to_contain_text("no kernel is named `shfit`")
+    code.select_line("host.c", 4)
+    expect(code.editor("host.c").locator(".lightBulbWidget")).to_be_visible()
 
     def offers_fix():
-        """VS Code's own request for the light bulb may cancel this one, so it is repeated."""
-        code.select_line("host.c", 4)
-        expect(code.editor("host.c").locator(".lightBulbWidget")).to_be_visible()
+        """Soon after the cursor moves, VS Code's own request for the light bulb cancels this one.
+        So it is repeated, with the cursor left alone."""
         code.page.keyboard.press("Control+.")
         with contextlib.suppress(AssertionError):
             expect(code.page.get_by_text("Change to 'shift'")).to_be_visible(timeout=15_000)
