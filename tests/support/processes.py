@@ -34,9 +34,9 @@ def memory_bytes(pid):
 
 def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
+    while not (result := condition()) and time.monotonic() < deadline:
         time.sleep(0.02)
-    return condition()
+    return result
 
 
 def processor_seconds(pid):
