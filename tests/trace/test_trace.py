@@ -129,7 +129,9 @@ def test_ctrl_c_ends_the_application_and_gives_the_report(host, tmp_path):
     terminal, its_end = pty.openpty()
     command = [CLSCOPE, "trace", "--json", "--log", tmp_path / "log", "--"]
     command += ["sh", "-c", f'test -t 0 && read word && exec {host} "$word" 1']
-    tracing = subprocess.Popen(["setsid", "-cw", *command], stdin=its_end, stdout=subprocess.PIPE)
+    # A suite that a shell put in the background has SIGINT ignored, which would be inherited.
+    in_terminal = ["env", "--default-signal=INT", "setsid", "-cw"]
+    tracing = subprocess.Popen([*in_terminal, *command], stdin=its_end, stdout=subprocess.PIPE)
     os.write(terminal, b"hang\n")
     assert eventually((tmp_path / "log/1.calls").exists)
     assert eventually(lambda: is_hung(clscope_json("trace", tmp_path / "log")))
